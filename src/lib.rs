@@ -1,1 +1,29 @@
+//! Crowdsourcing under privacy constraints.
 
+#![warn(missing_docs)]
+
+mod aggregate;
+#[doc(hidden)]
+pub mod cli;
+mod clipping;
+mod crowd;
+mod error;
+mod files;
+mod geo;
+mod limits;
+mod privacy;
+mod progress;
+mod random;
+mod records;
+mod scenario;
+mod spam;
+mod statistics;
+mod study;
+mod text;
+mod tui;
+#[cfg(feature = "unstable")]
+pub mod unstable;
+
+pub use error::{Error, Result};
+pub use records::Answers;
+pub use study::metrics::Metrics;

@@ -1,1 +1,5 @@
-fn main(){}
+//! The `crowdveil` program.
+
+fn main() -> std::process::ExitCode {
+    crowdveil::cli::main()
+}

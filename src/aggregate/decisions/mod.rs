@@ -1,0 +1,1 @@
+//! Whom to trust and what to relabel.

@@ -1,0 +1,3 @@
+//! Label aggregation.
+
+pub(crate) mod decisions;

@@ -1,0 +1,95 @@
+//! The standard streams: results go to stdout, notes and progress to stderr.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::study::metrics::Metrics;
+use crate::text::printable;
+
+/// Hands `write` a buffered stdout.
+pub(super) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    write(&mut out)
+        .and_then(|()| out.flush())
+        .map_err(|error| Error::io("write", Path::new("standard output"), &error))
+}
+
+/// Prints a readable report.
+pub(super) fn print_lines<S: AsRef<str>>(lines: impl IntoIterator<Item = S>) -> Result<()> {
+    to_stdout(|out| {
+        lines.into_iter().try_for_each(|line| writeln!(out, "{}", printable(line.as_ref())))
+    })
+}
+
+pub(super) fn print_json(metrics: &Metrics) -> Result<()> {
+    to_stdout(|out| writeln!(out, "{}", metrics.to_json()))
+}
+
+/// Tells the user something beside the result.
+pub(super) fn note(message: impl AsRef<str>) {
+    to_stderr(&printable(message.as_ref()));
+}
+
+pub(super) fn warn(message: impl AsRef<str>) {
+    note(format!("warning: {}", message.as_ref()));
+}
+
+/// Unlike `eprintln!`, this does not panic when stderr is gone.
+fn to_stderr(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Runs `work`, with a progress bar if it takes a while and stderr is a terminal.
+pub(super) fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
+    let progress = Progress::default();
+    if !io::stderr().is_terminal() {
+        return work(&progress);
+    }
+    let (working, finished) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        let watched = progress.clone();
+        scope.spawn(move || draw_progress(&watched, &finished));
+        let result = work(&progress);
+        drop(working);
+        result
+    })
+}
+
+fn draw_progress(progress: &Progress, finished: &mpsc::Receiver<()>) {
+    const STEPS: u64 = 1000;
+    let style = |template| {
+        ProgressStyle::with_template(template)
+            .unwrap_or_else(|_| ProgressStyle::default_bar())
+            .progress_chars("=> ")
+    };
+    let bar = ProgressBar::new(STEPS);
+    while finished.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
+        let status = progress.status();
+        bar.set_style(style(match status.fraction {
+            Some(_) => "{msg} [{bar:30}] {percent}% {elapsed}",
+            None => "{msg} {elapsed}",
+        }));
+        bar.set_message(status.activity);
+        bar.set_position((status.fraction.unwrap_or(0.0) * STEPS as f64) as u64);
+    }
+    bar.finish_and_clear();
+}
+
+/// Reports a failure once, and chooses the exit status. A closed pipe is a quiet success.
+pub(super) fn exit_status(outcome: anyhow::Result<()>) -> ExitCode {
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.downcast_ref().is_some_and(Error::is_closed_pipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            to_stderr(&format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Tables, points, images and models, in and out.
+
+pub(crate) mod activity;
+pub(crate) mod answers;
+pub(crate) mod clipping;
+pub(crate) mod figure;
+pub(crate) mod model;
+pub(crate) mod output;
+pub(crate) mod points;
+pub(crate) mod table;

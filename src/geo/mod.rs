@@ -1,0 +1,5 @@
+//! Plane geometry in kilometres.
+
+mod shapes;
+
+pub(crate) use shapes::{Point, Rect};

@@ -1,0 +1,79 @@
+//! Points and axis-aligned boxes.
+
+/// A place on the plane, in kilometres. `y` grows northward.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(crate) struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl Point {
+    pub const fn new(x: f64, y: f64) -> Self {
+        Self { x, y }
+    }
+
+    pub fn distance(self, other: Self) -> f64 {
+        ((self.x - other.x).powi(2) + (self.y - other.y).powi(2)).sqrt()
+    }
+
+    /// The point `share` of the way from here to `other`.
+    pub fn toward(self, other: Self, share: f64) -> Self {
+        Self::new(self.x + (other.x - self.x) * share, self.y + (other.y - self.y) * share)
+    }
+}
+
+/// A closed box.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(crate) struct Rect {
+    pub min: Point,
+    pub max: Point,
+}
+
+impl Rect {
+    /// The box of no area at `point`.
+    pub const fn at(point: Point) -> Self {
+        Self { min: point, max: point }
+    }
+
+    /// The smallest box around `points`, or `None` of no points.
+    pub fn around(points: impl IntoIterator<Item = Point>) -> Option<Self> {
+        let mut points = points.into_iter();
+        Some(Self::at(points.next()?)).map(|first| points.fold(first, Self::including))
+    }
+
+    pub fn including(self, point: Point) -> Self {
+        Self {
+            min: Point::new(self.min.x.min(point.x), self.min.y.min(point.y)),
+            max: Point::new(self.max.x.max(point.x), self.max.y.max(point.y)),
+        }
+    }
+
+    pub fn width(self) -> f64 {
+        self.max.x - self.min.x
+    }
+
+    pub fn height(self) -> f64 {
+        self.max.y - self.min.y
+    }
+
+    pub fn area(self) -> f64 {
+        self.width() * self.height()
+    }
+
+    pub fn diagonal(self) -> f64 {
+        self.min.distance(self.max)
+    }
+
+    pub fn centre(self) -> Point {
+        self.min.toward(self.max, 0.5)
+    }
+
+    pub fn contains(self, point: Point) -> bool {
+        self.clamp(point) == point
+    }
+
+    /// The point of the box that is nearest to `point`.
+    pub fn clamp(self, point: Point) -> Point {
+        Point::new(point.x.clamp(self.min.x, self.max.x), point.y.clamp(self.min.y, self.max.y))
+    }
+}

@@ -1,0 +1,64 @@
+//! How long work reports on itself, and how it is told to stop.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::error::{Error, Result};
+
+/// Shared between a job and whoever watches it. Clones refer to the same job.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Progress(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    cancelled: AtomicBool,
+    done: AtomicU64,
+    total: AtomicU64,
+    activity: Mutex<&'static str>,
+}
+
+/// Where a job stands at one moment.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(crate) struct Status {
+    /// What the job is doing, such as "reading answers".
+    pub activity: &'static str,
+    /// The share of that activity that is done, where its size is known.
+    pub fraction: Option<f64>,
+}
+
+impl Progress {
+    /// Starts an activity of `total` units (0 if unknown). Fails if the job was cancelled.
+    pub fn begin(&self, activity: &'static str, total: usize) -> Result<()> {
+        *self.0.activity.lock().unwrap_or_else(PoisonError::into_inner) = activity;
+        self.0.total.store(total as u64, Relaxed);
+        self.0.done.store(0, Relaxed);
+        self.check()
+    }
+
+    /// Counts finished units. Fails if the job was cancelled.
+    pub fn advance(&self, units: usize) -> Result<()> {
+        self.0.done.fetch_add(units as u64, Relaxed);
+        self.check()
+    }
+
+    /// Fails if the job was cancelled, so that `?` abandons it.
+    pub fn check(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Error::new("cancelled")) } else { Ok(()) }
+    }
+
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.cancelled.load(Relaxed)
+    }
+
+    pub fn status(&self) -> Status {
+        let (done, total) = (self.0.done.load(Relaxed), self.0.total.load(Relaxed));
+        Status {
+            activity: *self.0.activity.lock().unwrap_or_else(PoisonError::into_inner),
+            fraction: (total > 0).then(|| (done as f64 / total as f64).min(1.0)),
+        }
+    }
+}

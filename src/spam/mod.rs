@@ -1,0 +1,1 @@
+//! Spammer detection from behaviour.

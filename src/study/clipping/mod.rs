@@ -1,0 +1,1 @@
+//! The instance-privacy study.

@@ -1,0 +1,1 @@
+//! The ELM on simulated and real activity.

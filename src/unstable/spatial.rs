@@ -1,0 +1,1 @@
+//! Cloaking and assignment.

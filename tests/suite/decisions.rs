@@ -1,0 +1,1 @@
+//! Worker reports and relabelling.
