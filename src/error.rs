@@ -59,6 +59,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn without_line(mut self) -> Self {
+        self.line = None;
+        self
+    }
+
     /// The file that holds the problem, if one does.
     pub fn file(&self) -> Option<&str> {
         self.file.as_deref()

@@ -26,4 +26,5 @@ pub mod unstable;
 
 pub use error::{Error, Result};
 pub use records::Answers;
+pub use scenario::Scenario;
 pub use study::metrics::Metrics;

@@ -1,1 +1,261 @@
-//! Scenario files.
+//! Scenario files: TOML in, checked settings out, and edits that keep the author's comments.
+
+mod builtin;
+mod document;
+mod edit;
+pub(crate) mod experiments;
+mod field;
+mod kind;
+mod origin;
+pub(crate) mod sections;
+mod template;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use builtin::SCENARIOS as BUILT_IN;
+use document::Parsed;
+use edit::Draft;
+use experiments::Experiment;
+pub(crate) use field::{Field, Section};
+pub(crate) use kind::Kind;
+pub(crate) use origin::{DataFile, Origin, read_text};
+pub(crate) use sections::{SECTIONS, Settings};
+pub(crate) use template::template;
+pub(crate) use value::{Amount, Choice, Value};
+
+use crate::error::{Error, Result};
+use crate::text::closest;
+
+/// The newest format that this release reads, and the one that it writes.
+const FORMAT: i64 = 1;
+
+/// A scenario that has passed every check. Only such a one can run.
+///
+/// ```
+/// let scenario = crowdveil::Scenario::load("city")?.with("privacy.k", "12")?;
+/// assert!(scenario.to_toml().contains("k = 12"));
+/// assert!(scenario.with("privacy.k", "0").is_err());
+/// # Ok::<(), crowdveil::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Scenario(Arc<Checked>);
+
+#[derive(Debug, PartialEq)]
+struct Checked {
+    text: String,
+    origin: Origin,
+    /// One for each of [`fields`].
+    values: Vec<Value>,
+    settings: Settings,
+    written_sections: Vec<&'static str>,
+    experiments: Vec<Experiment>,
+}
+
+impl Scenario {
+    /// Opens a TOML file or, if there is no such file, the built-in scenario of that name.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let name = path.to_string_lossy();
+        match builtin::find(&name) {
+            Some((name, text)) if !path.is_file() => Self::parse(text, Origin::BuiltIn(name)),
+            _ if name == "-" => Self::parse(&read_text(path)?, Origin::Unsaved),
+            _ if !path.exists() => {
+                let names: Vec<_> = BUILT_IN.iter().map(|scenario| scenario.0).collect();
+                let remedy = match closest(&name, names.iter().copied()) {
+                    Some(name) => format!("check the path, or did you mean the built-in `{name}`?"),
+                    None => format!("check the path, or name one of {}", names.join(", ")),
+                };
+                let cause = "there is no such file, and no built-in scenario of that name";
+                Err(Error::new(cause).with_remedy(remedy).in_file(path))
+            }
+            _ => Self::parse(&read_text(path)?, Origin::File(path.to_owned())),
+        }
+    }
+
+    /// Reads a scenario from text. Paths in it are relative to the working folder.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        Self::parse(text, Origin::Unsaved)
+    }
+
+    /// A copy with one dotted key changed. `value` is TOML, and a bare word is text.
+    pub fn with(&self, key: &str, value: &str) -> Result<Self> {
+        self.with_all([(key, value)])
+    }
+
+    /// The scenario's text, with its comments and its `format`.
+    pub fn to_toml(&self) -> String {
+        Draft::new(self.text()).map_or_else(|_| self.text().to_owned(), Draft::into_saved_text)
+    }
+
+    pub(crate) fn is_built_in_name(name: &str) -> bool {
+        builtin::find(name).is_some()
+    }
+
+    pub(crate) fn parse(text: &str, origin: Origin) -> Result<Self> {
+        let label = origin.label();
+        Self::check(text, origin).map_err(|error| error.in_file(label))
+    }
+
+    fn check(text: &str, origin: Origin) -> Result<Self> {
+        let parsed = Parsed::new(text)?;
+        let values = parsed.values()?;
+        let settings = Settings::from_values(&values)
+            .ok_or_else(|| Error::new("a key's description does not fit its type"))?;
+        let written_sections =
+            SECTIONS.iter().map(|section| section.name).filter(|name| parsed.has(name)).collect();
+        let experiments = parsed.experiments()?;
+        let text = text.to_owned();
+        let scenario = Self(Arc::new(Checked {
+            text,
+            origin,
+            values,
+            settings,
+            written_sections,
+            experiments,
+        }));
+        for section in SECTIONS {
+            (section.check)(&scenario)
+                .map_err(|found| parsed.locate_key(found.error, found.key))?;
+        }
+        Ok(scenario)
+    }
+
+    /// Changes several keys, and only then checks that they fit together. Empty text unsets an
+    /// optional key.
+    pub(crate) fn with_all<K: AsRef<str>, V: AsRef<str>>(
+        &self,
+        changes: impl IntoIterator<Item = (K, V)>,
+    ) -> Result<Self> {
+        let check = |(key, typed): (K, V)| {
+            let (key, typed) = (key.as_ref().trim(), typed.as_ref());
+            let (_, field) = find_field(key)?;
+            match field.spec.unset {
+                Some(_) if typed.trim().is_empty() => Ok((field, Value::Unset)),
+                _ => Ok((field, field.spec.kind.check_typed(key, typed)?)),
+            }
+        };
+        self.with_values(changes.into_iter().map(check).collect::<Result<Vec<_>>>()?)
+    }
+
+    pub(crate) fn with_values(
+        &self,
+        changes: impl IntoIterator<Item = (&'static Field, Value)>,
+    ) -> Result<Self> {
+        let mut draft = Draft::new(self.text())?;
+        for (field, value) in changes {
+            draft.set(field, &value);
+        }
+        // The changed text is in no file, so a line number would mislead.
+        Self::check(&draft.into_text(), self.origin().clone()).map_err(Error::without_line)
+    }
+
+    /// The scenario as it would be saved at `path`, with its paths still naming the same files.
+    pub(crate) fn moved_to(&self, path: &Path) -> Result<Self> {
+        let mut draft = Draft::new(self.text())?;
+        let rebase = |named: &String| self.origin().rebase(named, path);
+        for (field, value) in self.entries() {
+            let moved = match (field.spec.kind, value) {
+                (Kind::Path | Kind::Paths, Value::Text(one)) => Value::Text(rebase(one)),
+                (Kind::Paths, Value::List(all)) => Value::List(all.iter().map(rebase).collect()),
+                _ => continue,
+            };
+            if moved != *value {
+                draft.set(field, &moved);
+            }
+        }
+        Self::parse(&draft.into_saved_text(), Origin::File(path.to_owned()))
+    }
+
+    /// The scenario with every default written out, in the sections that it uses.
+    pub(crate) fn resolved(&self) -> Result<Self> {
+        let is_used = |field: &Field| {
+            !template::OPTIONAL_SECTIONS.contains(&field.section) || self.has_section(field.section)
+        };
+        let entries = self.entries().filter(|(field, _)| is_used(field));
+        self.with_values(entries.map(|(field, value)| (field, value.clone())))
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    pub(crate) fn origin(&self) -> &Origin {
+        &self.0.origin
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    pub(crate) fn experiments(&self) -> &[Experiment] {
+        &self.0.experiments
+    }
+
+    /// Whether the file has this table at all.
+    pub(crate) fn has_section(&self, name: &str) -> bool {
+        self.0.written_sections.contains(&name)
+    }
+
+    /// Every field with its value here.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&'static Field, &Value)> {
+        fields().zip(&self.0.values)
+    }
+
+    pub(crate) fn value(&self, key: &str) -> Result<&Value> {
+        Ok(&self.0.values[find_field(key)?.0])
+    }
+
+    /// Puts `error` at the line of `key`, for a problem that shows only when the scenario runs.
+    pub(crate) fn blame(&self, key: &str, error: Error) -> Error {
+        let error = error.in_file(self.origin().label());
+        match Parsed::new(self.text()) {
+            Ok(parsed) => parsed.locate_key(error, key),
+            Err(_) => error,
+        }
+    }
+}
+
+/// Every field, in the order of the file and the form.
+pub(crate) fn fields() -> impl Iterator<Item = &'static Field> {
+    SECTIONS.iter().flat_map(|section| section.fields)
+}
+
+/// The field of a dotted key with its place in [`fields`], or an error that suggests one.
+pub(crate) fn find_field(key: &str) -> Result<(usize, &'static Field)> {
+    let (section, name) = key.split_once('.').unwrap_or(("", key));
+    fields()
+        .enumerate()
+        .find(|(_, field)| field.section == section && field.name == name)
+        .ok_or_else(|| {
+            Error::new(format!("unknown key `{key}`")).with_remedy(suggest(section, name))
+        })
+}
+
+fn suggest(section: &str, name: &str) -> String {
+    let known = SECTIONS.iter().find(|known| known.name == section);
+    let siblings = || known.into_iter().flat_map(|known| known.fields).map(|field| field.name);
+    let tables = || SECTIONS.iter().skip(1).map(|table| table.name).chain(["sweep"]);
+    let keys: Vec<_> = fields().map(Field::key).collect();
+    if let Some(misplaced) = fields().find(|field| field.name == name) {
+        let place = match misplaced.section {
+            "" => "above the first table".to_owned(),
+            section => format!("under [{section}]"),
+        };
+        format!("did you mean `{}`, which goes {place}?", misplaced.key())
+    } else if let Some(sibling) = closest(name, siblings()) {
+        format!("did you mean `{}`?", [section, sibling].join(".").trim_start_matches('.'))
+    } else if let Some(table) = closest(name, tables()).filter(|_| section.is_empty()) {
+        format!("did you mean the table [{table}]?")
+    } else if known.is_some() && !section.is_empty() {
+        format!("[{section}] has {}", siblings().collect::<Vec<_>>().join(", "))
+    } else if let Some(key) = closest(&format!("{section}.{name}"), keys.iter().map(String::as_str))
+    {
+        format!("did you mean `{key}`?")
+    } else {
+        "`crowdveil new` prints every key".to_owned()
+    }
+}

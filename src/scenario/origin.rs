@@ -1,0 +1,105 @@
+//! Where a scenario came from, which decides what the paths in it mean.
+
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use super::builtin;
+use super::document::line_of;
+use crate::error::{Error, Result};
+use crate::limits::Limit;
+
+pub(crate) const SCENARIO_BYTES: Limit = Limit { things: "bytes of scenario", most: 1 << 20 };
+
+/// Marks a path as one of the data files that are built in.
+const BUILT_IN_PREFIX: &str = "builtin:";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Origin {
+    BuiltIn(&'static str),
+    File(PathBuf),
+    /// Made in memory. Its paths are relative to the working folder.
+    Unsaved,
+}
+
+/// A file that a scenario names.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum DataFile {
+    BuiltIn { name: &'static str, content: &'static str },
+    Disk(PathBuf),
+}
+
+impl Origin {
+    /// The name for messages.
+    pub fn label(&self) -> String {
+        match self {
+            Self::BuiltIn(name) => (*name).to_owned(),
+            Self::File(path) => path.display().to_string(),
+            Self::Unsaved => "scenario".to_owned(),
+        }
+    }
+
+    /// Where `path` points on disk: it is relative to the scenario file.
+    pub fn resolve(&self, path: &str) -> PathBuf {
+        match self {
+            Self::File(file) => file.parent().unwrap_or(Path::new("")).join(path),
+            Self::BuiltIn(_) | Self::Unsaved => path.into(),
+        }
+    }
+
+    /// Like [`Self::resolve`], but also finds the data of built-in scenarios.
+    pub fn locate(&self, path: &str) -> DataFile {
+        let name =
+            path.strip_prefix(BUILT_IN_PREFIX).or(matches!(self, Self::BuiltIn(_)).then_some(path));
+        match builtin::DATA.iter().find(|data| Some(data.0) == name) {
+            Some(&(name, content)) => DataFile::BuiltIn { name, content },
+            None => DataFile::Disk(self.resolve(path)),
+        }
+    }
+
+    /// What to write for `path` in a scenario saved as `destination`, so that it names the same file.
+    pub(super) fn rebase(&self, path: &str, destination: &Path) -> String {
+        let target = match self.locate(path) {
+            DataFile::BuiltIn { name, .. } => return format!("{BUILT_IN_PREFIX}{name}"),
+            DataFile::Disk(_) if Path::new(path).is_absolute() => return path.to_owned(),
+            DataFile::Disk(target) => target,
+        };
+        let (from, to) = (real_folder(destination), real_folder(&target));
+        if from == real_folder(&self.resolve("scenario")) {
+            return path.to_owned();
+        }
+        let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+        let up = from.components().skip(shared).map(|_| Component::ParentDir);
+        let folder: PathBuf = up.chain(to.components().skip(shared)).collect();
+        folder.join(target.file_name().unwrap_or_default()).display().to_string()
+    }
+}
+
+/// The folder of `file`, with links followed where it exists, since `..` follows them too.
+fn real_folder(file: &Path) -> PathBuf {
+    let absolute = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
+    let folder = absolute.parent().unwrap_or(&absolute);
+    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+}
+
+/// Reads a scenario's text, as any editor may have saved it. `-` is standard input.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let cap = SCENARIO_BYTES.most as u64 + 1;
+    let mut bytes = Vec::new();
+    let read = match path.to_str() {
+        Some("-") => std::io::stdin().take(cap).read_to_end(&mut bytes),
+        _ => std::fs::File::open(path).and_then(|file| file.take(cap).read_to_end(&mut bytes)),
+    };
+    read.map_err(|error| Error::io("read", path, &error))?;
+    SCENARIO_BYTES
+        .check(bytes.len(), "name a TOML scenario; answers go to `crowdveil aggregate`")
+        .map_err(|error| error.in_file(path))?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed {
+        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        return Err(Error::new("this line is not UTF-8 text")
+            .with_remedy("save the file as UTF-8, which TOML requires")
+            .in_file(path)
+            .at_line(line_of(text.as_bytes(), offset)));
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}

@@ -1,0 +1,99 @@
+use proptest::prelude::*;
+
+use super::*;
+
+fn refusal(text: &str) -> Error {
+    Scenario::parse(text, Origin::File("s.toml".into())).unwrap_err()
+}
+
+#[test]
+fn every_field_has_help_and_a_default_within_its_range() {
+    for field in fields() {
+        assert!(field.help().ends_with('.'), "{}", field.key());
+        assert_ne!(field.example_value(), Value::Unset, "{}", field.key());
+    }
+}
+
+#[test]
+fn the_template_and_an_empty_file_are_the_same_scenario() {
+    let (empty, full) =
+        (Scenario::from_toml("").unwrap(), Scenario::from_toml(&template()).unwrap());
+    assert_eq!(empty.settings(), full.settings());
+    assert_eq!(empty.resolved().unwrap().settings(), empty.settings());
+}
+
+#[test]
+fn every_file_in_the_scenarios_folder_is_built_in_and_valid() {
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        let is_data = builtin::DATA.iter().any(|data| data.0 == name);
+        assert!(is_data || Scenario::is_built_in_name(&name), "{name} is not embedded");
+    }
+    for &(name, _) in BUILT_IN {
+        assert!(Scenario::load(name).unwrap().settings().general.description.is_some(), "{name}");
+    }
+}
+
+#[test]
+fn each_kind_of_mistake_gets_its_line_cause_and_remedy() {
+    let cases = [
+        ("seed = 1\n[map\n", 2, "not valid TOML", "key = value"),
+        ("[spammers]\n\nraito = 0.2", 3, "unknown key `spammers.raito`", "`spammers.ratio`"),
+        ("[privacy]\nseed = 2", 2, "unknown key", "above the first table"),
+        ("\n[privcy]\nk = 2", 2, "unknown key `privcy`", "[privacy]"),
+        ("[spammers]\nratio = 1.5", 2, "1.5 is out of range", "from 0 to 1"),
+        ("[spammers]\nratio = nan", 2, "not a number", "from 0 to 1"),
+        ("[spammers]\nstrategy = 'coluding'", 2, "is not known", "\"colluding\""),
+        ("tasks = { count = 2.5 }", 1, "not a whole number", "from 1 to"),
+        ("workers.error_rate = [0.1]", 1, "not a list of two", "from 0 to 1"),
+        ("\nmap = 3", 2, "must be a table", "[map]"),
+        ("future = 1\nformat = 2", 2, "format 2 is newer", "upgrade"),
+        ("[tasks]\ncount = 1000000\nanswers_per_task = 'all'", 2, "limit", "lower tasks.count"),
+    ];
+    for (text, line, cause, remedy) in cases {
+        let error = refusal(text);
+        assert_eq!((error.file(), error.line()), (Some("s.toml"), Some(line)), "{error}");
+        assert!(
+            error.cause().contains(cause) && error.remedy().unwrap().contains(remedy),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn an_edit_keeps_comments_and_order() {
+    let text =
+        "# mine\n[privacy]\ncheck = true\n# why\nk = 6   # six\n\n[map] # area\nwidth_km = 3\n";
+    let edited = Scenario::from_toml(text).unwrap().with("privacy.k", "all").unwrap();
+    assert_eq!(edited.to_toml(), format!("format = 1\n{}", text.replace("6", "\"all\"")));
+}
+
+#[test]
+fn saving_elsewhere_keeps_paths_on_the_same_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let origin = Origin::File(folder.path().join("a/s.toml"));
+    let scenario = Scenario::parse("tasks.file = 'data/p.csv'", origin).unwrap();
+    let path_from = |to: &str| {
+        scenario.moved_to(&folder.path().join(to)).unwrap().settings().tasks.file.clone().unwrap()
+    };
+    assert_eq!(path_from("a/t.toml"), "data/p.csv");
+    assert_eq!(path_from("b/t.toml"), "../a/data/p.csv");
+}
+
+proptest! {
+    #[test]
+    fn a_mutated_scenario_is_refused_with_a_remedy_or_has_only_finite_values(
+        which in 0..BUILT_IN.len(),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..12_usize, "nan|-inf|1e999|\\[|\"|=|\n|é|[0-9]{1,22}|"), 1..4),
+    ) {
+        let mut text: Vec<char> = BUILT_IN[which].1.chars().collect();
+        for (place, removed, inserted) in edits {
+            let start = place.index(text.len());
+            text.splice(start..text.len().min(start + removed), inserted.chars());
+        }
+        match Scenario::from_toml(&String::from_iter(text)) {
+            Ok(scenario) => prop_assert!(scenario.entries().all(|(_, v)| v.as_number().is_none_or(f64::is_finite))),
+            Err(error) => prop_assert!(error.remedy().is_some(), "{error}"),
+        }
+    }
+}
