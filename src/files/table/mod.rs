@@ -1,1 +1,280 @@
-//! The table reader.
+//! The one table reader: delimited text in any dialect and encoding, JSON, gzip and `.xlsx`.
+
+mod columns;
+mod converted;
+mod dates;
+mod dialect;
+mod encoding;
+mod json;
+mod numbers;
+mod records;
+mod source;
+mod workbook;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+pub(crate) use columns::{Column, header_key, shortened};
+pub(crate) use dates::DateOrder;
+pub(crate) use encoding::decode;
+pub(crate) use json::json_text;
+pub(crate) use numbers::{is_missing_value, parse_number};
+use records::Records;
+pub(crate) use records::Row;
+pub(crate) use source::read_bytes;
+
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::text::counted;
+
+/// What a user may say about how a file is to be read.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct ReadOptions {
+    pub encoding: Option<String>,
+    /// The sheet of a workbook.
+    pub sheet: Option<String>,
+    /// Names for the columns of a file that has no header.
+    pub columns: Vec<String>,
+}
+
+/// A header and the rows under it. The text is held whole, and split as rows are visited.
+#[derive(Debug)]
+pub(crate) struct Table {
+    name: PathBuf,
+    format: &'static str,
+    text: String,
+    delimiter: u8,
+    /// For a converted file, the original line of each line of `text`.
+    original_lines: Option<Vec<usize>>,
+    headers: Vec<String>,
+    header_line: usize,
+    named_by_user: bool,
+    /// The offset and line in `text` of the first row under the header.
+    body: (usize, usize),
+    notes: Vec<String>,
+    repeated_headers: AtomicUsize,
+}
+
+impl Table {
+    /// Reads the file at `path`, or standard input for `-`.
+    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
+        Self::open_watched(path, options, &Progress::default())
+    }
+
+    /// As [`Self::open`], for a file that may be large.
+    pub fn open_watched(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<Self> {
+        let name = source::display_name(path);
+        Self::parse(name, read_bytes(path, progress)?, options, progress)
+            .map_err(|error| error.in_file(name))
+    }
+
+    /// Reads `bytes`, which messages call `name`.
+    pub fn from_bytes(
+        name: impl AsRef<Path>,
+        bytes: impl Into<Vec<u8>>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let (name, progress) = (source::display_name(name.as_ref()), Progress::default());
+        source::gunzip(bytes.into(), name, &progress)
+            .and_then(|bytes| Self::parse(name, bytes, options, &progress))
+            .map_err(|error| error.in_file(name))
+    }
+
+    fn parse(
+        name: &Path,
+        bytes: Vec<u8>,
+        options: &ReadOptions,
+        progress: &Progress,
+    ) -> Result<Self> {
+        refuse_other_formats(&bytes)?;
+        let mut table = Self {
+            name: name.to_owned(),
+            format: "workbook",
+            text: String::new(),
+            delimiter: b',',
+            original_lines: None,
+            headers: Vec::new(),
+            header_line: 1,
+            named_by_user: false,
+            body: (0, 1),
+            notes: Vec::new(),
+            repeated_headers: AtomicUsize::new(0),
+        };
+        if bytes.starts_with(b"PK\x03\x04") {
+            let sheet = options.sheet.as_deref();
+            let rows = workbook::convert(&bytes, sheet, &mut table.notes, progress)?;
+            (table.text, table.original_lines) = (rows.text, Some(rows.lines));
+        } else {
+            table.text = decode(bytes, options.encoding.as_deref(), &mut table.notes)?;
+            if json::is_json(&table.text) {
+                let (headers, rows) = json::convert(&table.text, progress)?;
+                (table.text, table.original_lines) = (rows.text, Some(rows.lines));
+                (table.format, table.headers) = ("JSON", headers);
+                return if table.headers.is_empty() { Err(empty()) } else { Ok(table) };
+            }
+            let (delimiter, start) = dialect::sniff(&table.text);
+            (table.delimiter, table.body) = (delimiter, (start.offset, start.line));
+            table.format = match delimiter {
+                b'\t' => "tab-separated",
+                b';' => "semicolon-separated",
+                b'|' => "pipe-separated",
+                b' ' => "space-separated",
+                _ => "CSV",
+            };
+        }
+        table.settle_header(&options.columns)?;
+        Ok(table)
+    }
+
+    /// Moves the start of the body past any titles and the header.
+    fn settle_header(&mut self, names: &[String]) -> Result<()> {
+        let mut records = Records::new(&self.text, self.delimiter, self.body.0, self.body.1);
+        let rows = dialect::sample(records.clone());
+        let titles = dialect::title_rows(&rows);
+        let Some(first) = rows.get(titles) else {
+            while records.read(&mut Row::default())? {}
+            return Err(empty());
+        };
+        let is_header = names.is_empty()
+            || dialect::known_headers(&first.row) >= 2
+            || first.row.cells().eq(names);
+        // With no header to go by, only a lone cell is surely a title.
+        let lone_cells = rows.iter().take_while(|sampled| sampled.row.filled() == 1).count();
+        let titles = if is_header { titles } else { titles.min(lone_cells) };
+        if titles > 0 {
+            let (count, first) = (counted(titles, "row"), shortened(rows[0].row.get(0), 40));
+            self.notes.push(format!("skipped {count} above the table, beginning `{first}`"));
+        }
+        let first = &rows[titles];
+        records = first.before.clone();
+        if is_header {
+            records.read(&mut Row::default())?;
+        }
+        self.header_line = self.original_line(first.row.line);
+        self.headers = first.row.cells().take(first.row.reach()).map(str::to_owned).collect();
+        if !names.is_empty() {
+            let width = rows[titles..].iter().map(|sampled| sampled.row.reach()).max();
+            self.headers = names.to_vec();
+            self.headers.resize(names.len().max(width.unwrap_or(0)), String::new());
+            self.named_by_user = true;
+            if is_header {
+                self.notes.push(format!("skipped the header on line {}", self.header_line));
+            }
+        } else if self.original_lines.is_none() {
+            // A header that ends in delimiters has columns without names.
+            self.headers
+                .resize(first.row.cells.len().min(rows_reach(&rows[titles..])), String::new());
+        } else {
+            self.headers.resize(rows_reach(&rows[titles..]), String::new());
+        }
+        self.body = (records.offset, records.line);
+        Ok(())
+    }
+
+    /// What the file is called in messages.
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// How it is laid out, such as "tab-separated".
+    pub fn format(&self) -> &'static str {
+        self.format
+    }
+
+    pub fn headers(&self) -> &[String] {
+        &self.headers
+    }
+
+    /// What was guessed or skipped, each with the file's name. Complete once rows were visited.
+    pub fn notes(&self) -> Vec<String> {
+        let repeats = self.repeated_headers.load(Relaxed);
+        let repeats =
+            (repeats > 0).then(|| format!("skipped {} of the header", counted(repeats, "repeat")));
+        let notes = self.notes.iter().cloned().chain(repeats);
+        notes.map(|note| format!("{}: {note}", self.name.display())).collect()
+    }
+
+    /// Visits every row that is not blank. An error from `visit` gets the file and the row's line.
+    pub fn for_each_row<'t>(&'t self, mut visit: impl FnMut(&Row<'t>) -> Result<()>) -> Result<()> {
+        let (mut records, mut row) = (self.records(), Row::default());
+        let mut repeated_headers = 0;
+        while records.read(&mut row).map_err(|error| error.in_file(&self.name))? {
+            let reach = row.reach();
+            if reach == 0 {
+                continue;
+            }
+            row.line = self.original_line(row.line);
+            if self.is_header(&row, reach) {
+                repeated_headers += 1;
+                continue;
+            }
+            let outcome =
+                if reach > self.headers.len() { Err(self.too_long(reach)) } else { visit(&row) };
+            outcome.map_err(|error| self.locate(error, row.line))?;
+        }
+        self.repeated_headers.store(repeated_headers, Relaxed);
+        Ok(())
+    }
+
+    /// The first rows, up to 200, as far as they can be read.
+    pub fn preview(&self, count: usize) -> Vec<Row<'_>> {
+        dialect::sample(self.records()).into_iter().take(count).map(|sampled| sampled.row).collect()
+    }
+
+    fn records(&self) -> Records<'_> {
+        Records::new(&self.text, self.delimiter, self.body.0, self.body.1)
+    }
+
+    /// Files that were joined end to end repeat their header.
+    #[inline]
+    fn is_header(&self, row: &Row, reach: usize) -> bool {
+        reach > 1 && reach == self.headers.len() && row.cells().take(reach).eq(&self.headers)
+    }
+
+    #[inline]
+    fn original_line(&self, line: usize) -> usize {
+        self.original_lines.as_ref().and_then(|lines| lines.get(line - 1)).map_or(line, |at| *at)
+    }
+
+    fn locate(&self, error: Error, line: usize) -> Error {
+        let line = error.line().unwrap_or(line);
+        error.in_file(&self.name).at_line(line)
+    }
+
+    fn too_long(&self, cells: usize) -> Error {
+        let columns = counted(self.headers.len(), "column");
+        Error::new(format!("this row has {cells} cells, but the header names {columns}"))
+            .with_remedy("put quotes around a cell that holds the separator, or name every column")
+    }
+}
+
+fn rows_reach(rows: &[dialect::Sampled]) -> usize {
+    rows.iter().map(|sampled| sampled.row.reach()).max().unwrap_or(0)
+}
+
+fn empty() -> Error {
+    Error::new("it is empty").with_remedy("check that the export or download finished")
+}
+
+/// Names the formats that people bring and that are not read.
+fn refuse_other_formats(bytes: &[u8]) -> Result<()> {
+    let formats: [(&[u8], &str); 10] = [
+        (b"\xd0\xcf\x11\xe0", "an old .xls workbook, or one with a password"),
+        (b"PAR1\x15", "a Parquet file"),
+        (b"%PDF-", "a PDF document"),
+        (b"SQLite format", "an SQLite database"),
+        (b"\x28\xb5\x2f\xfd", "packed with zstd"),
+        (b"\xfd7zXZ", "packed with xz"),
+        (b"BZh91AY", "packed with bzip2"),
+        (b"<!doctype", "a web page"),
+        (b"<html", "a web page"),
+        (b"<?xml", "XML"),
+    ];
+    let begins_with =
+        |mark: &[u8]| bytes.get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark));
+    match formats.iter().find(|format| begins_with(format.0)) {
+        Some((_, format)) => Err(Error::new(format!("it is {format}"))
+            .with_remedy("save or unpack it as CSV, JSON Lines or .xlsx")),
+        None => Ok(()),
+    }
+}

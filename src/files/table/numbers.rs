@@ -1,0 +1,87 @@
+//! Numbers as they are written in different countries.
+
+use super::{Table, shortened};
+use crate::error::{Error, Result};
+
+/// One cell as a finite number, with a decimal point or a decimal comma.
+///
+/// On its own `1,234` is a little over one. [`Table::numbers`] looks at the whole column.
+pub(crate) fn parse_number(cell: &str) -> Option<f64> {
+    with_decimal_mark(cell, '.').filter(|_| !is_ambiguous(cell)).or(with_decimal_mark(cell, ','))
+}
+
+/// Whether the one comma in `cell` could mark either thousands or decimals.
+fn is_ambiguous(cell: &str) -> bool {
+    cell.contains(',') && ['.', ','].iter().all(|&mark| with_decimal_mark(cell, mark).is_some())
+}
+
+fn with_decimal_mark(cell: &str, mark: char) -> Option<f64> {
+    let finite = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
+    if mark == '.'
+        && let Some(number) = finite(cell)
+    {
+        return Some(number);
+    }
+    let cell = cell.replace('\u{2212}', "-");
+    let (whole, fraction) = cell.split_once(mark).unwrap_or((&cell, ""));
+    let is_grouping = |c: char| matches!(c, '.' | ',' | '\'' | '\u{2019}') || c.is_whitespace();
+    let groups: Vec<_> = whole.split(is_grouping).collect();
+    let leading = groups[0].trim_start_matches(['-', '+']);
+    let is_grouped = (1..=3).contains(&leading.len())
+        && !leading.starts_with('0')
+        && groups[1..].iter().all(|group| group.len() == 3);
+    if groups.len() > 1 && !is_grouped {
+        return None;
+    }
+    let point = if fraction.is_empty() { "" } else { "." };
+    finite(&format!("{}{point}{fraction}", groups.concat()))
+}
+
+/// Whether `cell`, in a column of numbers or dates, says that there is no value.
+pub(crate) fn is_missing_value(cell: &str) -> bool {
+    let marks = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\\n"];
+    marks.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
+}
+
+impl Table {
+    /// Every row's number in `column`. `None` for an empty cell or a mark such as `NA`.
+    pub fn numbers(&self, column: usize) -> Result<Vec<Option<f64>>> {
+        let mut numbers = Vec::new();
+        let mut ambiguous = Vec::new();
+        let (mut saw_point, mut saw_comma) = (false, false);
+        self.for_each_row(|row| {
+            let cell = row.get(column);
+            let number = parse_number(cell);
+            if number.is_none() && !is_missing_value(cell) {
+                let (cell, name) = (shortened(cell, 40), self.column_name(column));
+                return Err(Error::new(format!("`{cell}` in {name} is not a number"))
+                    .with_remedy("write a plain number, such as 12.5, or leave the cell empty"));
+            }
+            if is_ambiguous(cell) {
+                ambiguous.push((numbers.len(), row.line(), cell.to_owned()));
+            } else if number.is_some() {
+                saw_comma = saw_comma || with_decimal_mark(cell, '.').is_none();
+                saw_point =
+                    saw_point || cell.contains('.') && with_decimal_mark(cell, ',').is_none();
+            }
+            numbers.push(number);
+            Ok(())
+        })?;
+        // Semicolons separate cells exactly where commas mark decimals.
+        if saw_comma || self.delimiter == b';' && !saw_point {
+            return Ok(numbers);
+        }
+        for (row, line, cell) in ambiguous {
+            if !saw_point {
+                let cause = format!("the comma in `{cell}` could mark thousands or decimals");
+                let remedy = "write decimals with a point, and thousands with no mark";
+                return Err(Error::new(cause)
+                    .with_remedy(remedy)
+                    .in_file(&self.name)
+                    .at_line(line));
+            }
+            numbers[row] = with_decimal_mark(&cell, '.');
+        }
+        Ok(numbers)
+    }
+}

@@ -1,0 +1,100 @@
+//! Gets a file's bytes into memory, unpacked and within the size limit.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+
+use crate::error::{Error, Result};
+use crate::limits::Limit;
+use crate::progress::Progress;
+
+pub(super) const BYTES: Limit = Limit { things: "bytes in one table", most: 1 << 30 };
+pub(super) const SMALLER: &str = "split the file, or remove the columns that are not needed";
+
+/// Real tables shrink 5 to 100 times, and a file made to exhaust memory about 1,000 times.
+const MOST_SHRINKAGE: usize = 300;
+const ALWAYS_UNPACKED: usize = 32 << 20;
+
+/// What `path` is called in messages.
+pub(super) fn display_name(path: &Path) -> &Path {
+    if path == "-" { Path::new("standard input") } else { path }
+}
+
+/// The bytes of the file at `path`, or of standard input for `-`, with any gzip undone.
+pub(crate) fn read_bytes(path: &Path, progress: &Progress) -> Result<Vec<u8>> {
+    let name = display_name(path);
+    let read = || {
+        if path == "-" {
+            if io::stdin().is_terminal() {
+                return Err(Error::new("nothing is piped in").with_remedy("name a file instead"));
+            }
+            progress.begin("reading", 0)?;
+            return drain(io::stdin().lock(), 0, name, progress, |_| Ok(()));
+        }
+        let file = File::open(path).map_err(|error| Error::io("read", path, &error))?;
+        let size = file.metadata().map_or(0, |about| about.len());
+        let size = usize::try_from(size).unwrap_or(usize::MAX);
+        BYTES.check(size, SMALLER)?;
+        progress.begin("reading", size)?;
+        drain(file, size, name, progress, |_| Ok(()))
+    };
+    read().and_then(|bytes| gunzip(bytes, name, progress)).map_err(|error| error.in_file(name))
+}
+
+pub(super) fn gunzip(bytes: Vec<u8>, name: &Path, progress: &Progress) -> Result<Vec<u8>> {
+    if !bytes.starts_with(&[0x1f, 0x8b]) {
+        return Ok(bytes);
+    }
+    progress.begin("unpacking", 0)?;
+    let check = |unpacked| check_unpacked(bytes.len(), unpacked);
+    drain(MultiGzDecoder::new(&bytes[..]), 0, name, progress, check)
+}
+
+/// Refuses an archive of `packed` bytes that has grown to more than any table would.
+pub(super) fn check_unpacked(packed: usize, unpacked: usize) -> Result<()> {
+    if unpacked > ALWAYS_UNPACKED.max(packed.saturating_mul(MOST_SHRINKAGE)) {
+        return Err(Error::new(format!("it unpacks to more than {MOST_SHRINKAGE} times its size"))
+            .with_remedy("if it really is a table, unpack it or save it as CSV first"));
+    }
+    BYTES.check(unpacked, SMALLER)
+}
+
+/// Reads to the end in steps, so that limits and cancellation are seen on the way.
+pub(super) fn drain(
+    mut reader: impl Read,
+    expected: usize,
+    name: &Path,
+    progress: &Progress,
+    check: impl Fn(usize) -> Result<()>,
+) -> Result<Vec<u8>> {
+    const STEP: usize = 1 << 20;
+    let mut bytes = Vec::new();
+    loop {
+        if bytes.capacity() - bytes.len() < STEP {
+            let more = expected.saturating_sub(bytes.len()).max(bytes.len() / 4) + STEP;
+            bytes.try_reserve_exact(more).map_err(|_| out_of_memory())?;
+        }
+        let read = reader.by_ref().take(STEP as u64).read_to_end(&mut bytes);
+        match read.map_err(|error| explain(name, &error))? {
+            0 => return Ok(bytes),
+            count => progress.advance(count)?,
+        }
+        BYTES.check(bytes.len(), SMALLER)?;
+        check(bytes.len())?;
+    }
+}
+
+pub(super) fn out_of_memory() -> Error {
+    Error::new("there is not enough memory to hold it").with_remedy(SMALLER)
+}
+
+fn explain(name: &Path, error: &io::Error) -> Error {
+    use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+    if matches!(error.kind(), InvalidData | InvalidInput | UnexpectedEof) {
+        return Error::new(format!("the archive is damaged or cut short ({error})"))
+            .with_remedy("download or copy it again");
+    }
+    Error::io("read", name, error)
+}

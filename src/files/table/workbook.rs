@@ -1,0 +1,106 @@
+//! One sheet of an `.xlsx` workbook as a table.
+
+use std::io::Cursor;
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+
+use super::converted::Converted;
+use super::records::COLUMNS;
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+
+/// The rows of the sheet that is `named`, or of the first that holds anything.
+pub(super) fn convert(
+    bytes: &[u8],
+    named: Option<&str>,
+    notes: &mut Vec<String>,
+    progress: &Progress,
+) -> Result<Converted> {
+    progress.begin("reading the workbook", 0)?;
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let sheets = workbook.sheets_metadata().iter().filter(|sheet| {
+        sheet.typ == SheetType::WorkSheet
+            && (named.is_some() || sheet.visible == SheetVisible::Visible)
+    });
+    let sheets: Vec<_> = sheets.map(|sheet| sheet.name.clone()).collect();
+    let listed = format!("`{}`", sheets.join("`, `"));
+    if let Some(name) = named {
+        let sheet = sheets.iter().find(|sheet| sheet.to_lowercase() == name.to_lowercase());
+        let sheet = sheet.ok_or_else(|| {
+            Error::new(format!("no sheet is called `{name}`; found {listed}"))
+                .with_remedy("give one of those to --sheet")
+        })?;
+        return read_sheet(&mut workbook, sheet, progress);
+    }
+    for sheet in &sheets {
+        let rows = read_sheet(&mut workbook, sheet, progress)?;
+        if !rows.lines.is_empty() {
+            if sheets.len() > 1 {
+                notes.push(format!(
+                    "read only the sheet `{sheet}` of {listed}; --sheet names another"
+                ));
+            }
+            return Ok(rows);
+        }
+    }
+    Ok(Converted::default())
+}
+
+/// Goes cell by cell, because a dense grid out to one stray cell could fill the memory.
+fn read_sheet(
+    workbook: &mut Xlsx<Cursor<&[u8]>>,
+    sheet: &str,
+    progress: &Progress,
+) -> Result<Converted> {
+    let mut reader = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
+    let mut rows = Converted::default();
+    let (mut cells, mut line) = (Vec::new(), 0);
+    while let Some(cell) = reader.next_cell().map_err(unreadable)? {
+        let text = cell_text(cell.get_value());
+        if text.is_empty() {
+            continue;
+        }
+        let (row, column) = (cell.get_position().0 as usize + 1, cell.get_position().1 as usize);
+        if row != line && !cells.is_empty() {
+            rows.push_row(line, &cells)?;
+            cells.clear();
+            progress.check()?;
+        }
+        line = row;
+        COLUMNS.check(column + 1, "remove the cells far to the right of the table")?;
+        cells.resize(cells.len().max(column + 1), String::new());
+        cells[column] = text;
+    }
+    if !cells.is_empty() {
+        rows.push_row(line, &cells)?;
+    }
+    Ok(rows)
+}
+
+fn cell_text(value: &DataRef) -> String {
+    match value {
+        DataRef::Empty => String::new(),
+        DataRef::Int(number) => number.to_string(),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::Bool(flag) => flag.to_string(),
+        DataRef::SharedString(text) => (*text).to_owned(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.clone()
+        }
+        DataRef::DateTime(time) if time.is_duration() => (time.as_f64() * 86_400.0).to_string(),
+        DataRef::DateTime(time) if !(0.0..3e6).contains(&time.as_f64()) => {
+            time.as_f64().to_string()
+        }
+        DataRef::DateTime(time) => {
+            let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+            let fraction = if milli > 0 { format!(".{milli:03}") } else { String::new() };
+            format!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}{fraction}")
+        }
+        DataRef::Error(error) => error.to_string(),
+    }
+}
+
+fn unreadable(error: impl std::fmt::Display) -> Error {
+    Error::new(format!("it is a zip archive, but not a readable .xlsx workbook ({error})"))
+        .with_remedy("unpack it, or save the sheet as CSV or .xlsx")
+}
