@@ -1,1 +1,13 @@
-//! Spammer detection from behaviour.
+//! Spammer detection from behaviour: features of a worker's events, and an extreme learning
+//! machine (ELM) that scores them.
+
+mod elm;
+mod features;
+mod hidden;
+mod ridge;
+mod validation;
+
+pub(crate) use elm::{Elm, ElmParams, HIDDEN_UNITS, LAMBDA_RANGE};
+pub(crate) use features::{BehaviourMatrix, FeatureSet, Features};
+pub(crate) use hidden::HiddenLayer;
+pub(crate) use validation::{cross_validate, roc_curve};

@@ -1,0 +1,254 @@
+//! The ELM's output weights: class-balanced ridge regression, (HᵀWH + λI)β = HᵀWT.
+
+use nalgebra::{DMatrix, DMatrixView, DVector, Dyn};
+use rayon::prelude::*;
+
+use super::hidden::BLOCK;
+use super::{Features, HiddenLayer};
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+
+/// The candidates for λ, half a decade apart.
+const LAMBDAS: [f64; 13] =
+    [0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4];
+
+/// The blocks are shared among at most this many partial sums, whatever the number of threads.
+const PARTIAL_SUMS: usize = 8;
+
+/// Only the lower triangle of HᵀWH is computed, in panels of this many columns.
+const PANEL: usize = 64;
+
+/// The regression of ±1 targets on the hidden layer's outputs.
+pub(super) struct Regression<'a> {
+    layer: &'a HiddenLayer,
+    features: &'a Features,
+    spammer: &'a [bool],
+    /// The root of an honest worker's weight and of a spammer's. Each class weighs half the crowd.
+    root_weights: [f32; 2],
+}
+
+impl<'a> Regression<'a> {
+    pub fn new(layer: &'a HiddenLayer, features: &'a Features, spammer: &'a [bool]) -> Self {
+        let root_weights = [false, true].map(|class| {
+            let members = spammer.iter().filter(|&&label| label == class).count();
+            (spammer.len() as f64 / (2 * members.max(1)) as f64).sqrt() as f32
+        });
+        Self { layer, features, spammer, root_weights }
+    }
+
+    /// Returns β and λ, which is chosen by leave-one-out error unless it is given.
+    pub fn solve(&self, lambda: Option<f64>, progress: &Progress) -> Result<(DVector<f64>, f64)> {
+        let (gram, moment) = self.normal_equations(progress)?;
+        if let Some(lambda) = lambda {
+            let identity = DMatrix::identity(gram.nrows(), gram.nrows());
+            let factors = (gram + identity * lambda).cholesky().ok_or_else(|| {
+                Error::new(format!("λ = {lambda} is too small to give one solution"))
+                    .with_remedy("raise it, or leave it to be chosen")
+            })?;
+            return Ok((factors.solve(&moment), lambda));
+        }
+        let spectrum = Spectrum::of(gram, &moment);
+        let errors = self.leave_one_out_errors(&spectrum, progress)?;
+        // Where the data cannot tell two candidates apart, the larger is the safer.
+        let best = (0..LAMBDAS.len()).rev().min_by(|&a, &b| errors[a].total_cmp(&errors[b]));
+        let lambda = LAMBDAS[best.unwrap_or_default()];
+        let rotated =
+            spectrum.moment.zip_map(&spectrum.values, |moment, value| moment / (value + lambda));
+        Ok((spectrum.vectors * rotated, lambda))
+    }
+
+    /// √W·H for one block, with a column for each worker, and √W·T.
+    fn block(&self, block: usize) -> (DMatrix<f32>, DVector<f32>) {
+        let rows = block * BLOCK..self.spammer.len().min((block + 1) * BLOCK);
+        let width = self.features.width;
+        let mut outputs =
+            self.layer.activate(&self.features.values[rows.start * width..rows.end * width]);
+        let labels = &self.spammer[rows];
+        let root_weight = |spammer: bool| self.root_weights[usize::from(spammer)];
+        for (column, &spammer) in
+            outputs.as_mut_slice().chunks_exact_mut(self.layer.units()).zip(labels)
+        {
+            let factor = root_weight(spammer);
+            column.iter_mut().for_each(|value| *value *= factor);
+        }
+        let targets = labels
+            .iter()
+            .map(|&spammer| if spammer { root_weight(true) } else { -root_weight(false) });
+        (outputs, DVector::from_iterator(labels.len(), targets))
+    }
+
+    /// Folds the blocks into a few partial sums, in an order that depends only on their number.
+    fn partial_sums<T: Send>(
+        &self,
+        start: impl Fn() -> T + Sync,
+        add: impl Fn(&mut T, DMatrix<f32>, DVector<f32>) + Sync,
+        progress: &Progress,
+    ) -> Result<Vec<T>> {
+        let blocks = self.spammer.len().div_ceil(BLOCK);
+        let sum_from = |first| {
+            let mut sum = start();
+            for block in (first..blocks).step_by(PARTIAL_SUMS) {
+                let (outputs, targets) = self.block(block);
+                progress.advance(targets.len())?;
+                add(&mut sum, outputs, targets);
+            }
+            Ok(sum)
+        };
+        (0..blocks.min(PARTIAL_SUMS)).into_par_iter().map(sum_from).collect()
+    }
+
+    /// HᵀWH and HᵀWT. Each block's product is added in double precision.
+    fn normal_equations(&self, progress: &Progress) -> Result<(DMatrix<f64>, DVector<f64>)> {
+        progress.begin("training the ELM", self.spammer.len())?;
+        let units = self.layer.units();
+        let zeros = || (DMatrix::zeros(units, units), DVector::zeros(units));
+        let add = |sum: &mut (DMatrix<f64>, DVector<f64>), outputs: DMatrix<f32>, targets| {
+            add_lower_gram(&mut sum.0, &outputs);
+            let moment: DVector<f32> = outputs * targets;
+            sum.1 += moment.cast::<f64>();
+        };
+        let sums = self.partial_sums(zeros, add, progress)?;
+        let (mut gram, moment) = sums.into_iter().fold(zeros(), |a, b| (a.0 + b.0, a.1 + b.1));
+        gram.fill_upper_triangle_with_lower_triangle();
+        Ok((gram, moment))
+    }
+
+    /// For each of `LAMBDAS`, the class-weighted squared error on workers left out one at a time.
+    /// Leaving a worker out divides their residual by 1 − their leverage, so nothing is refitted.
+    fn leave_one_out_errors(
+        &self,
+        spectrum: &Spectrum,
+        progress: &Progress,
+    ) -> Result<DVector<f64>> {
+        progress.begin("choosing the ELM's ridge", self.spammer.len())?;
+        let rotation = spectrum.vectors.transpose().cast::<f32>();
+        let inverses = DMatrix::from_fn(LAMBDAS.len(), spectrum.values.len(), |lambda, unit| {
+            (spectrum.values[unit] + LAMBDAS[lambda]).recip()
+        });
+        let solutions =
+            inverses.map_with_location(|_, unit, inverse| (inverse * spectrum.moment[unit]) as f32);
+        let inverses = inverses.cast::<f32>();
+        let zeros = || DVector::zeros(LAMBDAS.len());
+        let add = |errors: &mut DVector<f64>, outputs: DMatrix<f32>, targets: DVector<f32>| {
+            let rotated = &rotation * outputs;
+            let fitted = &solutions * &rotated;
+            let leverages = &inverses * rotated.component_mul(&rotated);
+            for (worker, target) in targets.iter().enumerate() {
+                for (lambda, error) in errors.iter_mut().enumerate() {
+                    let at = (lambda, worker);
+                    *error +=
+                        f64::from((target - fitted[at]) / (1.0 - leverages[at]).max(1e-6)).powi(2);
+                }
+            }
+        };
+        Ok(self.partial_sums(zeros, add, progress)?.into_iter().fold(zeros(), |a, b| a + b))
+    }
+}
+
+/// Adds the lower triangle of `outputs · outputsᵀ` to `gram`.
+fn add_lower_gram(gram: &mut DMatrix<f64>, outputs: &DMatrix<f32>) {
+    let (units, workers) = outputs.shape();
+    for first in (0..units).step_by(PANEL) {
+        let panel = PANEL.min(units - first);
+        // Strides transpose for free, and keep `gemm`, which is far faster than `tr_mul`.
+        let transposed = DMatrixView::from_slice_with_strides_generic(
+            &outputs.as_slice()[first..],
+            Dyn(workers),
+            Dyn(panel),
+            Dyn(units),
+            Dyn(1),
+        );
+        let product = outputs.rows(first, units - first) * transposed;
+        let sums = gram.as_mut_slice().chunks_exact_mut(units).skip(first);
+        for (sums, terms) in sums.zip(product.as_slice().chunks_exact(units - first)) {
+            sums[first..].iter_mut().zip(terms).for_each(|(sum, &term)| *sum += f64::from(term));
+        }
+    }
+}
+
+/// The eigendecomposition of HᵀWH, and HᵀWT in its basis. Together they solve for every λ.
+struct Spectrum {
+    values: DVector<f64>,
+    vectors: DMatrix<f64>,
+    moment: DVector<f64>,
+}
+
+impl Spectrum {
+    fn of(gram: DMatrix<f64>, moment: &DVector<f64>) -> Self {
+        let eigen = gram.symmetric_eigen();
+        Self {
+            values: eigen.eigenvalues.map(|value| value.max(0.0)),
+            moment: eigen.eigenvectors.tr_mul(moment),
+            vectors: eigen.eigenvectors,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::random::stream;
+
+    /// Weighted ridge regression in double precision, straight from its definition.
+    fn by_definition(
+        outputs: &DMatrix<f64>,
+        spammer: &[bool],
+        weights: &[f64],
+        lambda: f64,
+    ) -> DVector<f64> {
+        let weighted = outputs * DMatrix::from_diagonal(&DVector::from_column_slice(weights));
+        let targets = DVector::from_iterator(
+            spammer.len(),
+            spammer.iter().map(|&s| if s { 1.0 } else { -1.0 }),
+        );
+        let ridge = DMatrix::identity(outputs.nrows(), outputs.nrows()) * lambda;
+        (&weighted * outputs.transpose() + ridge).lu().solve(&(weighted * targets)).unwrap()
+    }
+
+    fn example(workers: usize, units: usize) -> (HiddenLayer, Features, Vec<bool>, Vec<f64>) {
+        let mut random = stream(1, "example");
+        let spammer: Vec<_> = (0..workers).map(|worker| worker % 4 == 0).collect();
+        let values = (0..workers * 3)
+            .map(|cell| random.random::<f32>() + 0.4 * f32::from(spammer[cell / 3]));
+        let features = Features { width: 3, values: values.collect() };
+        let weights =
+            spammer.iter().map(|&spammer| if spammer { 2.0 } else { 2.0 / 3.0 }).collect();
+        (HiddenLayer::draw(&features, units, &mut random), features, spammer, weights)
+    }
+
+    #[test]
+    fn blocks_and_panels_give_the_solution_of_the_definition() {
+        let (layer, features, spammer, weights) = example(600, 70);
+        let outputs = layer.activate(&features.values).cast::<f64>();
+        for given in [Some(1.0), None] {
+            let regression = Regression::new(&layer, &features, &spammer);
+            let (beta, lambda) = regression.solve(given, &Progress::default()).unwrap();
+            let expected = by_definition(&outputs, &spammer, &weights, lambda);
+            assert!(outputs.tr_mul(&(beta - expected)).amax() < 1e-3);
+        }
+    }
+
+    #[test]
+    fn leave_one_out_errors_equal_refitting_without_each_worker() {
+        let (layer, features, spammer, weights) = example(40, 12);
+        let regression = Regression::new(&layer, &features, &spammer);
+        let (gram, moment) = regression.normal_equations(&Progress::default()).unwrap();
+        let errors = regression
+            .leave_one_out_errors(&Spectrum::of(gram, &moment), &Progress::default())
+            .unwrap();
+        let outputs = layer.activate(&features.values).cast::<f64>();
+        for (&lambda, error) in LAMBDAS.iter().zip(&errors) {
+            let without = |worker: usize| {
+                let mut others = weights.clone();
+                others[worker] = 0.0;
+                let output =
+                    outputs.column(worker).dot(&by_definition(&outputs, &spammer, &others, lambda));
+                weights[worker] * (output - if spammer[worker] { 1.0 } else { -1.0 }).powi(2)
+            };
+            let expected: f64 = (0..40).map(without).sum();
+            assert!((error / expected - 1.0).abs() < 1e-3, "{lambda}: {error} against {expected}");
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Judging the ELM on workers that it was not trained on.
+
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+
+use super::{Elm, ElmParams, Features};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::random::{derive_seed, stream};
+
+/// Scores every worker with a model that never saw them: standardisation and λ are both settled
+/// inside each fold. Each class needs at least `folds` members.
+pub(crate) fn cross_validate(
+    features: &Features,
+    spammer: &[bool],
+    folds: usize,
+    params: &ElmParams,
+    progress: &Progress,
+) -> Result<Vec<f64>> {
+    progress.begin("cross-validating the ELM", folds)?;
+    // Dealing the classes out one after the other gives each fold its share of both.
+    let mut deck: Vec<_> = (0..spammer.len()).collect();
+    deck.shuffle(&mut stream(params.seed, "folds"));
+    deck.sort_by_key(|&worker| spammer[worker]);
+    let score_fold = |fold: usize| {
+        let dealt = |held_out: bool| -> Vec<_> {
+            let places = (0..deck.len()).filter(|place| (place % folds == fold) == held_out);
+            places.map(|place| deck[place]).collect()
+        };
+        let (training, held_out) = (dealt(false), dealt(true));
+        let labels: Vec<_> = training.iter().map(|&worker| spammer[worker]).collect();
+        let params = ElmParams { seed: derive_seed(params.seed, "fold", fold as u64), ..*params };
+        let elm = Elm::train(&features.select(&training), &labels, &params, &Progress::default())?;
+        progress.advance(1)?;
+        Ok((elm.score(&features.select(&held_out)), held_out))
+    };
+    let mut scores = vec![0.0; spammer.len()];
+    for (fold_scores, workers) in
+        (0..folds).into_par_iter().map(score_fold).collect::<Result<Vec<_>>>()?
+    {
+        workers.into_iter().zip(fold_scores).for_each(|(worker, score)| scores[worker] = score);
+    }
+    Ok(scores)
+}
+
+/// The false and true positive rates as the threshold falls. Empty without both classes.
+pub(crate) fn roc_curve(scores: &[f64], spammer: &[bool]) -> Vec<(f64, f64)> {
+    let spammers = spammer.iter().filter(|&&spammer| spammer).count();
+    let honest = spammer.len() - spammers;
+    if spammers == 0 || honest == 0 {
+        return Vec::new();
+    }
+    let mut ranked: Vec<_> = scores.iter().zip(spammer).collect();
+    ranked.sort_unstable_by(|a, b| b.0.total_cmp(a.0));
+    let (mut flagged, mut caught) = (0, 0);
+    let points = ranked.chunk_by(|a, b| a.0 == b.0).map(|tied| {
+        flagged += tied.len();
+        caught += tied.iter().filter(|entry| *entry.1).count();
+        ((flagged - caught) as f64 / honest as f64, caught as f64 / spammers as f64)
+    });
+    [(0.0, 0.0)].into_iter().chain(points).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::statistics::auc;
+
+    #[test]
+    fn noise_that_the_elm_can_memorise_scores_at_chance_out_of_fold() {
+        let mut random = stream(1, "noise");
+        let features =
+            Features { width: 100, values: (0..40_000).map(|_| random.random()).collect() };
+        let spammer: Vec<_> = (0..400).map(|worker| worker % 3 == 0).collect();
+        let (params, progress) =
+            (ElmParams { hidden: 150, lambda: Some(0.01), seed: 1 }, Progress::default());
+        let memorised =
+            Elm::train(&features, &spammer, &params, &progress).unwrap().score(&features);
+        let out_of_fold = cross_validate(&features, &spammer, 5, &params, &progress).unwrap();
+        assert!(auc(&memorised, &spammer).unwrap() > 0.8);
+        assert!((auc(&out_of_fold, &spammer).unwrap() - 0.5).abs() < 0.1);
+    }
+
+    #[test]
+    fn the_area_under_the_curve_is_the_auc() {
+        let (scores, spammer) = ([0.9, 0.7, 0.7, 0.4, 0.1], [true, false, true, true, false]);
+        let curve = roc_curve(&scores, &spammer);
+        let area: f64 = curve
+            .windows(2)
+            .map(|ends| (ends[1].0 - ends[0].0) * (ends[0].1 + ends[1].1) / 2.0)
+            .sum();
+        assert!((area - auc(&scores, &spammer).unwrap()).abs() < 1e-12);
+    }
+}
