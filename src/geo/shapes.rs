@@ -13,7 +13,12 @@ impl Point {
     }
 
     pub fn distance(self, other: Self) -> f64 {
-        ((self.x - other.x).powi(2) + (self.y - other.y).powi(2)).sqrt()
+        self.squared_distance(other).sqrt()
+    }
+
+    pub fn squared_distance(self, other: Self) -> f64 {
+        let (east, north) = (self.x - other.x, self.y - other.y);
+        east * east + north * north
     }
 
     /// The point `share` of the way from here to `other`.
@@ -48,6 +53,10 @@ impl Rect {
         }
     }
 
+    pub fn union(self, other: Self) -> Self {
+        self.including(other.min).including(other.max)
+    }
+
     pub fn width(self) -> f64 {
         self.max.x - self.min.x
     }
@@ -74,6 +83,18 @@ impl Rect {
 
     /// The point of the box that is nearest to `point`.
     pub fn clamp(self, point: Point) -> Point {
-        Point::new(point.x.clamp(self.min.x, self.max.x), point.y.clamp(self.min.y, self.max.y))
+        Point::new(point.x.max(self.min.x).min(self.max.x), point.y.max(self.min.y).min(self.max.y))
+    }
+
+    /// The distance from `point` to the nearest point of the box.
+    pub fn distance(self, point: Point) -> f64 {
+        self.clamp(point).distance(point)
+    }
+
+    /// The distance from `point` to the farthest corner of the box.
+    pub fn farthest(self, point: Point) -> f64 {
+        let east = f64::max(point.x - self.min.x, self.max.x - point.x);
+        let north = f64::max(point.y - self.min.y, self.max.y - point.y);
+        (east * east + north * north).sqrt()
     }
 }

@@ -1,0 +1,69 @@
+//! The fullest assignment with the least travel, as a minimum-cost flow.
+//!
+//! A city has millions of reachable pairs and the best plan uses few of them. So the network starts
+//! empty, and each round adds the pairs that the current prices say would pay. When none would, the
+//! plan is optimal over all pairs.
+
+use rayon::prelude::*;
+
+use super::market::Market;
+use super::simplex::Network;
+use crate::error::Result;
+use crate::geo::Rect;
+use crate::limits::Limit;
+use crate::progress::Progress;
+
+pub(super) const SLOTS: Limit = Limit { things: "slots to assign optimally", most: 1_000_000 };
+
+/// Costs are whole centimetres, which keeps the arithmetic exact.
+const UNITS_PER_KM: f64 = 1e5;
+/// The pairs that a task may add in one round, beyond the number of its slots.
+const SPARE_PAIRS: usize = 5;
+
+/// Offers the optimal plan. Slots that are declined go to the nearest workers who have room.
+pub(super) fn offer<'a>(mut market: Market<'a>, progress: &Progress) -> Result<Market<'a>> {
+    progress.begin("finding the optimal assignment", 0)?;
+    for (task, worker) in solve(&market, progress)? {
+        market.offer(task, worker);
+    }
+    if market.declines.is_empty() { Ok(market) } else { market.offer_to_nearest(progress) }
+}
+
+fn solve(market: &Market, progress: &Progress) -> Result<Vec<(usize, usize)>> {
+    let (tasks, workers) = (&market.world.tasks, &market.world.workers);
+    let homes = (0..workers.len()).map(|worker| market.supposed_place(worker));
+    let extent = Rect::around(homes.chain(tasks.iter().map(|task| task.place))).unwrap_or_default();
+    // An empty slot costs more than the longest chain of exchanges that could fill it.
+    let longest_chain = tasks.len().min(workers.len()) as i64 + 1;
+    let empty_slot = longest_chain * ((extent.diagonal() * UNITS_PER_KM) as i64 + 2);
+    let capacities = workers.iter().map(|worker| worker.capacity.min(tasks.len()));
+    let mut network = Network::new(tasks.len(), market.wanted, empty_slot, capacities);
+    let mut known = vec![Vec::new(); tasks.len()];
+    loop {
+        let roster = market.roster(|worker| network.worker_price(worker) as f64 / UNITS_PER_KM);
+        let paying_pairs = |(task, known): (usize, &Vec<usize>)| {
+            let (budget, place) = (network.task_price(task), tasks[task].place);
+            let cost =
+                |worker| (market.supposed_place(worker).distance(place) * UNITS_PER_KM) as i64;
+            market
+                .candidates(&roster, task, (budget + 1) as f64 / UNITS_PER_KM)
+                .map(|worker| (worker, cost(worker)))
+                .filter(|&(worker, cost)| cost + network.worker_price(worker) < budget)
+                .filter(|(worker, _)| known.binary_search(worker).is_err())
+                .take(market.wanted + SPARE_PAIRS)
+                .collect::<Vec<_>>()
+        };
+        let found: Vec<_> = known.par_iter().enumerate().map(paying_pairs).collect();
+        if found.iter().all(Vec::is_empty) {
+            return Ok(network.pairs_in_use().collect());
+        }
+        for (task, pairs) in found.into_iter().enumerate() {
+            for (worker, cost) in pairs {
+                network.add_pair(task, worker, cost);
+                known[task].push(worker);
+            }
+            known[task].sort_unstable();
+        }
+        network.optimise(progress)?;
+    }
+}
