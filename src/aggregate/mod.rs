@@ -1,3 +1,27 @@
-//! Label aggregation.
+//! Turning a crowd's answers into one label for each task.
+//!
+//! [`Aggregator`] steps any method. The methods live in `methods`, and most of them are a rule for
+//! re-estimating weights on top of the shared pass over the answers in `engine`.
 
+mod aggregator;
+mod check;
+mod confusion;
 pub(crate) mod decisions;
+mod engine;
+mod history;
+mod methods;
+mod model;
+mod posteriors;
+mod repeated;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod vote;
+
+pub use aggregator::{Aggregator, Iteration, Stop};
+pub(crate) use check::{Check, ClassCheck};
+pub(crate) use confusion::{Confusions, confusions};
+pub use posteriors::Posteriors;
+pub(crate) use repeated::Repeated;
+pub use settings::{Method, Settings};
+pub(crate) use vote::vote;

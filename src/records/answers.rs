@@ -4,6 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Names;
+use crate::error::Result;
+use crate::limits::Limit;
+
+/// Classes are numbered in 16 bits.
+const CLASSES: Limit = Limit { things: "classes", most: 1 << 16 };
 
 /// One answer, by the numbers of its task, worker and class.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +22,12 @@ pub(crate) struct Answer {
 ///
 /// Tasks, workers and classes are numbered in sorted order and the answers are kept sorted, so the
 /// order of the rows that it was built from changes nothing.
+///
+/// ```
+/// let answers = crowdveil::Answers::try_from_rows(&[("t2", "ann", "dog"), ("t1", "ann", "cat")])?;
+/// assert_eq!((answers.len(), answers.task_name(0)), (2, Some("t1")));
+/// # Ok::<(), crowdveil::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Answers {
     tasks: Arc<Names>,
@@ -34,33 +45,58 @@ impl Answers {
         tasks: impl Into<Arc<Names>>,
         workers: impl Into<Arc<Names>>,
         classes: impl Into<Arc<Names>>,
-        mut answers: Vec<Answer>,
+        answers: Vec<Answer>,
     ) -> Self {
         let tasks = tasks.into();
-        answers.sort_unstable();
-        let mut task_starts = vec![0; tasks.len() + 1];
+        // A counting sort by task. Each entry runs from its task's start to the next one's.
+        let mut task_starts = vec![0; tasks.len() + 2];
         for answer in &answers {
-            task_starts[answer.task as usize + 1] += 1;
+            task_starts[answer.task as usize + 2] += 1;
         }
         for task in 0..tasks.len() {
-            task_starts[task + 1] += task_starts[task];
+            task_starts[task + 2] += task_starts[task + 1];
         }
-        Self {
-            tasks,
-            workers: workers.into(),
-            classes: classes.into(),
-            task_starts,
-            worker_column: answers.iter().map(|answer| answer.worker).collect(),
-            class_column: answers.iter().map(|answer| answer.class).collect(),
+        let mut worker_column = vec![0; answers.len()];
+        let mut class_column = vec![0; answers.len()];
+        for answer in answers {
+            let next = &mut task_starts[answer.task as usize + 1];
+            worker_column[*next as usize] = answer.worker;
+            class_column[*next as usize] = answer.class;
+            *next += 1;
+        }
+        task_starts.pop();
+        let (workers, classes) = (workers.into(), classes.into());
+        let mut table = Self { tasks, workers, classes, task_starts, worker_column, class_column };
+        table.sort_within_tasks();
+        table
+    }
+
+    fn sort_within_tasks(&mut self) {
+        let mut keys: Vec<u64> = Vec::new();
+        for task in 0..self.tasks.len() {
+            let range = self.range(task);
+            let workers = &mut self.worker_column[range.clone()];
+            let classes = &mut self.class_column[range];
+            keys.clear();
+            let pairs = workers.iter().zip(&*classes);
+            keys.extend(pairs.map(|(&worker, &class)| u64::from(worker) << 16 | u64::from(class)));
+            keys.sort_unstable();
+            for ((worker, class), &key) in workers.iter_mut().zip(classes).zip(&keys) {
+                (*worker, *class) = ((key >> 16) as u32, key as u16);
+            }
         }
     }
 
     /// Builds a table from `(task, worker, label)` rows. An empty label is no answer.
-    pub(crate) fn from_rows(rows: &[(&str, &str, &str)]) -> Self {
+    ///
+    /// # Errors
+    /// If there are more than 65,536 different labels.
+    pub fn try_from_rows(rows: &[(&str, &str, &str)]) -> Result<Self> {
         let answered = || rows.iter().filter(|row| !row.2.is_empty());
+        let classes = Names::collect(answered().map(|row| row.2));
+        CLASSES.check(classes.len(), "check that the third field of each row is its label")?;
         let tasks = Names::collect(rows.iter().map(|row| row.0));
         let workers = Names::collect(answered().map(|row| row.1));
-        let classes = Names::collect(answered().map(|row| row.2));
         let numbered = answered().filter_map(|&(task, worker, label)| {
             Some(Answer {
                 task: tasks.find(task)? as u32,
@@ -69,7 +105,12 @@ impl Answers {
             })
         });
         let answers = numbered.collect();
-        Self::new(tasks, workers, classes, answers)
+        Ok(Self::new(tasks, workers, classes, answers))
+    }
+
+    #[cfg(test)]
+    pub(crate) fn from_rows(rows: &[(&str, &str, &str)]) -> Self {
+        Self::try_from_rows(rows).unwrap()
     }
 
     /// The answers that `keep` accepts, under the same task, worker and class numbers.
@@ -86,6 +127,22 @@ impl Answers {
     /// Whether nobody answered anything.
     pub fn is_empty(&self) -> bool {
         self.worker_column.is_empty()
+    }
+
+    /// The id of the task with this number.
+    pub fn task_name(&self, task: usize) -> Option<&str> {
+        (task < self.tasks.len()).then(|| self.tasks.get(task))
+    }
+
+    /// The label of the class with this number.
+    pub fn class_name(&self, class: usize) -> Option<&str> {
+        (class < self.classes.len()).then(|| self.classes.get(class))
+    }
+
+    /// The number of answers beyond the first that a worker gave to the same task.
+    pub(crate) fn repeats(&self) -> usize {
+        let of_task = |task| self.worker_column[self.range(task)].windows(2);
+        (0..self.tasks.len()).flat_map(of_task).filter(|pair| pair[0] == pair[1]).count()
     }
 
     pub(crate) fn tasks(&self) -> &Arc<Names> {

@@ -1,0 +1,268 @@
+//! Runs any method one iteration at a time, forwards and backwards.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::history::History;
+use super::methods::{self, Prepared};
+use super::model::{Evidence, Model, Round, StopRule};
+use super::vote::{answer_shares, any_positive, vote};
+use super::{Method, Posteriors, Settings};
+use crate::error::{Error, Result};
+use crate::limits::Limit;
+use crate::progress::Progress;
+use crate::records::Answers;
+
+const POSTERIORS: Limit = Limit { things: "pairs of a task and a class", most: 40_000_000 };
+
+/// Why a run ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The last change was below the tolerance.
+    Converged,
+    /// The cap on iterations came first.
+    Cap,
+    /// The method only counts answers, or there is one class, or there are no answers.
+    NothingToIterate,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Converged => "converged",
+            Self::Cap => "stopped at the cap",
+            Self::NothingToIterate => "nothing to iterate",
+        })
+    }
+}
+
+/// What one iteration measured. Iteration 0 is the vote shares, and has only a prior.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Iteration {
+    /// The natural logarithm of the probability of the answers.
+    pub log_likelihood: Option<f64>,
+    /// The quantity that the method climbs.
+    pub objective: Option<f64>,
+    /// The expected complete log-likelihood under the new posteriors, for the EM methods.
+    pub q: Option<f64>,
+    /// The change in `q` as a share of it, on which the EM methods stop.
+    pub relative_change: Option<f64>,
+    /// The largest change in any probability, on which the other methods stop.
+    pub largest_change: Option<f64>,
+    /// The share of each class.
+    pub prior: Vec<f64>,
+    /// The number of tasks whose label is not what it was an iteration before.
+    pub labels_changed: usize,
+}
+
+/// A method at work on a crowd's answers.
+///
+/// ```
+/// use crowdveil::{Aggregator, Answers, Settings, Stop};
+///
+/// let answers = Answers::try_from_rows(&[
+///     ("t1", "ann", "cat"), ("t1", "bo", "cat"), ("t1", "cy", "dog"),
+///     ("t2", "ann", "dog"), ("t2", "bo", "dog"), ("t2", "cy", "dog"),
+/// ])?;
+/// let mut aggregator = Aggregator::new(answers, &Settings::default())?;
+/// while aggregator.step() {}
+/// assert_eq!(aggregator.stop(), Some(Stop::Converged));
+///
+/// let label = aggregator.posteriors().label(0);
+/// assert_eq!(label.and_then(|class| aggregator.answers().class_name(class)), Some("cat"));
+///
+/// aggregator.seek(0);
+/// assert_eq!(aggregator.posteriors().confidence(0), 2.0 / 3.0);
+/// # Ok::<(), crowdveil::Error>(())
+/// ```
+pub struct Aggregator {
+    evidence: Evidence,
+    method: Method,
+    rule: StopRule,
+    state: State,
+    notes: Vec<String>,
+    iteration: usize,
+    /// Every iteration reached so far, which after stepping back runs past `iteration`.
+    trace: Vec<Iteration>,
+    history: History,
+}
+
+enum State {
+    Settled(Posteriors),
+    Iterating(Box<dyn Model>),
+}
+
+impl Aggregator {
+    /// Readies a method at iteration 0. Methods with restarts run them here, and replay the best.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the answers are too many for the method.
+    pub fn new(answers: impl Into<Arc<Answers>>, settings: &Settings) -> Result<Self> {
+        Self::prepare(answers.into(), settings, None, &Progress::default())
+    }
+
+    /// As [`Aggregator::new`], with the classes of the tasks that are known in advance.
+    pub(crate) fn prepare(
+        answers: Arc<Answers>,
+        settings: &Settings,
+        gold: Option<Arc<Vec<Option<u16>>>>,
+        progress: &Progress,
+    ) -> Result<Self> {
+        settings.validate()?;
+        let evidence = Evidence { answers, gold: gold.unwrap_or_default() };
+        validate(&evidence)?;
+        let (tolerance, max_iterations) = settings.method.default_stop();
+        let mut rule = StopRule {
+            tolerance: settings.tolerance.unwrap_or(tolerance),
+            max_iterations: settings.max_iterations.unwrap_or(max_iterations),
+        };
+        let (answers, mut notes) = (&evidence.answers, Vec::new());
+        let settled = |posteriors: Posteriors| State::Settled(posteriors.with_gold(&evidence.gold));
+        let state = match settings.method {
+            Method::Or => settled(any_positive(answers, settings.positive)?),
+            Method::Vote => settled(vote(answers)),
+            _ if evidence.classes() < 2 || answers.is_empty() => settled(vote(answers)),
+            _ => {
+                let prepared: Prepared = methods::prepare(&evidence, settings, rule, progress)?;
+                (notes, rule) = (prepared.notes, prepared.rule);
+                State::Iterating(prepared.model)
+            }
+        };
+        let (method, history, trace) = (settings.method, History::default(), Vec::new());
+        let mut ready = Self { evidence, method, rule, state, notes, iteration: 0, trace, history };
+        let prior = ready.posteriors().class_shares();
+        ready.trace.push(Iteration { prior, ..Iteration::default() });
+        Ok(ready)
+    }
+
+    /// Runs one iteration. Returns `false`, and does nothing, once the run has stopped.
+    pub fn step(&mut self) -> bool {
+        let stopped = self.stop().is_some();
+        let (State::Iterating(model), false) = (&mut self.state, stopped) else { return false };
+        let round = model.iterate();
+        self.iteration += 1;
+        self.history.offer(self.iteration, || model.parameters());
+        if self.iteration == self.trace.len() {
+            self.trace.push(record(round, &self.trace[self.iteration - 1]));
+        }
+        true
+    }
+
+    /// Goes to `iteration`, or to the last one if the run stops before it.
+    pub fn seek(&mut self, iteration: usize) {
+        if let State::Iterating(model) = &mut self.state {
+            match self.history.latest(iteration) {
+                Some((kept, parameters)) if iteration < self.iteration || kept > self.iteration => {
+                    model.restore(parameters);
+                    self.iteration = kept;
+                }
+                None if iteration < self.iteration => {
+                    model.rewind();
+                    self.iteration = 0;
+                }
+                _ => {}
+            }
+        }
+        while self.iteration < iteration && self.step() {}
+    }
+
+    /// Runs until the method stops.
+    pub(crate) fn finish(&mut self, progress: &Progress) -> Result<()> {
+        let is_open_ended = self.rule.tolerance > 0.0;
+        let left = self.rule.max_iterations.saturating_sub(self.iteration);
+        progress.begin("aggregating", if is_open_ended { 0 } else { left })?;
+        self.seek(self.trace.len() - 1);
+        while self.step() {
+            progress.advance(1)?;
+        }
+        Ok(())
+    }
+
+    /// The number of the current iteration.
+    pub fn iteration(&self) -> usize {
+        self.iteration
+    }
+
+    /// Why the run ends at the current iteration, if it does.
+    pub fn stop(&self) -> Option<Stop> {
+        if matches!(self.state, State::Settled(_)) {
+            return Some(Stop::NothingToIterate);
+        }
+        let current = &self.trace[self.iteration];
+        let change =
+            if current.q.is_some() { current.relative_change } else { current.largest_change };
+        if change.is_some_and(|change| change < self.rule.tolerance) {
+            return Some(Stop::Converged);
+        }
+        (self.iteration >= self.rule.max_iterations).then_some(Stop::Cap)
+    }
+
+    /// Every iteration from 0 to the current one.
+    pub fn trace(&self) -> &[Iteration] {
+        &self.trace[..=self.iteration]
+    }
+
+    /// What the method believes at the current iteration.
+    pub fn posteriors(&self) -> Posteriors {
+        let Evidence { answers, gold } = &self.evidence;
+        match &self.state {
+            State::Settled(posteriors) => posteriors.clone(),
+            State::Iterating(_) if self.iteration == 0 => answer_shares(answers).with_gold(gold),
+            State::Iterating(model) => Posteriors::new(answers, model.scores()).with_gold(gold),
+        }
+    }
+
+    /// Sentences on what the method chose for these answers, and why.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The answers being aggregated.
+    pub fn answers(&self) -> &Answers {
+        &self.evidence.answers
+    }
+
+    /// The method that was asked for.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+}
+
+impl fmt::Debug for Aggregator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Aggregator");
+        fields.field("method", &self.method).field("iteration", &self.iteration);
+        fields.finish_non_exhaustive()
+    }
+}
+
+fn validate(evidence: &Evidence) -> Result<()> {
+    let (tasks, classes) = (evidence.answers.tasks().len(), evidence.classes());
+    POSTERIORS.check(
+        tasks.saturating_mul(classes),
+        "check that the label column holds classes, or split the tasks into several files",
+    )?;
+    let fits = evidence.gold.is_empty() || evidence.gold.len() == tasks;
+    if !fits || evidence.gold.iter().flatten().any(|&class| usize::from(class) >= classes) {
+        return Err(Error::new(
+            "a gold label names a task or a class that the answers do not have",
+        )
+        .with_remedy("check that the gold labels are spelt as the answers are"));
+    }
+    Ok(())
+}
+
+fn record(round: Round, previous: &Iteration) -> Iteration {
+    let relative = |(q, before): (f64, f64)| (q - before).abs() / q.abs().max(f64::EPSILON);
+    Iteration {
+        log_likelihood: round.log_likelihood,
+        objective: Some(round.objective),
+        q: round.q,
+        relative_change: round.q.zip(previous.q).map(relative),
+        largest_change: Some(round.movement.largest_change),
+        prior: round.prior,
+        labels_changed: round.movement.labels_changed,
+    }
+}

@@ -1,0 +1,194 @@
+//! The check on every result: what a method did to each class, and what should worry its user.
+
+use super::Posteriors;
+use crate::records::Answers;
+use crate::statistics::Tally;
+use crate::text::{counted, printable, thousands};
+
+/// Overturning this share of a class's unanimous tasks is a pattern, not a few weak workers.
+const OVERTURNED_SHARE: f64 = 0.05;
+/// A class with fewer tasks under the vote can halve by chance.
+const FEWEST_TO_SHRINK: usize = 4;
+/// Warnings about further classes are only counted.
+const MOST_CLASS_WARNINGS: usize = 6;
+
+#[derive(Debug, Clone, PartialEq, Default)]
+pub(crate) struct Check {
+    pub classes: Vec<ClassCheck>,
+    /// Whole sentences, safe to print.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) struct ClassCheck {
+    /// Tasks that the method gave this class.
+    pub labelled: usize,
+    /// Tasks that the vote gave this class.
+    pub voted: usize,
+    /// Tasks on which two or more workers all gave this class, gold tasks aside.
+    pub unanimous: usize,
+    /// Unanimous tasks that the method gave another class.
+    pub overturned: usize,
+    /// This class against the rest, on the tasks with a known truth. It gives precision and recall.
+    pub truth: Option<Tally>,
+}
+
+impl Check {
+    pub fn new(
+        answers: &Answers,
+        posteriors: &Posteriors,
+        vote: &Posteriors,
+        gold: Option<&[Option<u16>]>,
+        truth: Option<&[Option<u16>]>,
+    ) -> Self {
+        let mut classes = vec![ClassCheck::default(); answers.classes().len()];
+        // A tied vote prints its first class, but losing such a task does not shrink that class.
+        let mut clear_votes = vec![0; classes.len()];
+        let mut overlap = false;
+        for task in 0..answers.tasks().len() {
+            let label = posteriors.label(task);
+            if let Some(label) = label {
+                classes[label].labelled += 1;
+            }
+            let Some(voted) = vote.label(task) else { continue };
+            classes[voted].voted += 1;
+            clear_votes[voted] += usize::from(!vote.is_tie(task));
+            let workers = &answers.worker_column()[answers.range(task)];
+            let several = workers.first() != workers.last();
+            overlap |= several;
+            let is_gold = gold.is_some_and(|gold| gold[task].is_some());
+            if several && !is_gold && vote.row(task)[voted] == 1.0 {
+                classes[voted].unanimous += 1;
+                classes[voted].overturned += usize::from(label != Some(voted));
+            }
+        }
+        if let Some(truth) = truth {
+            score_classes(&mut classes, posteriors, truth);
+        }
+        let mut warnings = crowd_warnings(answers, overlap);
+        warnings.extend(class_warnings(answers, &classes, &clear_votes));
+        Self { classes, warnings }
+    }
+}
+
+fn score_classes(classes: &mut [ClassCheck], posteriors: &Posteriors, truth: &[Option<u16>]) {
+    let mut tallies = vec![Tally::default(); classes.len()];
+    let mut scored = 0;
+    for (task, class) in truth.iter().enumerate() {
+        let Some(class) = class.map(usize::from) else { continue };
+        scored += 1;
+        let label = posteriors.label(task);
+        if label == Some(class) {
+            tallies[class].true_positives += 1;
+            continue;
+        }
+        // The truth may name a class that no worker used.
+        if let Some(tally) = tallies.get_mut(class) {
+            tally.false_negatives += 1;
+        }
+        if let Some(label) = label {
+            tallies[label].false_positives += 1;
+        }
+    }
+    for (class, mut tally) in classes.iter_mut().zip(tallies) {
+        tally.true_negatives =
+            scored - tally.true_positives - tally.false_positives - tally.false_negatives;
+        class.truth = (scored > 0).then_some(tally);
+    }
+}
+
+fn crowd_warnings(answers: &Answers, overlap: bool) -> Vec<String> {
+    let Some(&first) = answers.class_column().first() else {
+        return vec!["There are no answers, so no task has a label.".to_owned()];
+    };
+    let mut warnings = Vec::new();
+    if answers.class_column().iter().all(|&class| class == first) {
+        let name = printable(answers.classes().get(usize::from(first)));
+        warnings.push(format!(
+            "Every answer is \"{name}\". With only one class, nothing can be learnt about the workers."
+        ));
+    }
+    if !overlap {
+        warnings.push(
+            "No workers overlap: no task was answered by two of them, so nothing checks their \
+             answers and the confidences are only assumptions."
+                .to_owned(),
+        );
+    }
+    warnings
+}
+
+fn class_warnings(answers: &Answers, classes: &[ClassCheck], clear_votes: &[usize]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for ((class, &clear), name) in classes.iter().zip(clear_votes).zip(answers.classes().iter()) {
+        let name = printable(name);
+        if class.overturned as f64 > OVERTURNED_SHARE * class.unanimous as f64 {
+            warnings.push(format!(
+                "The method overturned {} of the {} on which every worker said \"{name}\". A rare \
+                 class can be explained away as workers' mistakes: compare with the vote.",
+                thousands(class.overturned),
+                counted(class.unanimous, "unanimous task"),
+            ));
+        }
+        if clear >= FEWEST_TO_SHRINK && 2 * class.labelled <= clear {
+            warnings.push(format!(
+                "The class \"{name}\" shrank by half or more, from {} under the vote to {}.",
+                counted(class.voted, "task"),
+                thousands(class.labelled),
+            ));
+        }
+    }
+    if warnings.len() > MOST_CLASS_WARNINGS + 1 {
+        let more = warnings.split_off(MOST_CLASS_WARNINGS).len();
+        warnings
+            .push(format!("There are {more} more such warnings: see the counts of each class."));
+    }
+    warnings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::aggregate::vote;
+
+    /// Tasks 0 to 3 are unanimous for `rare`, and 4 and 5 for `usual`.
+    fn check(labels: [usize; 6], gold: Option<&[Option<u16>]>) -> Check {
+        let tasks = ["0", "1", "2", "3", "4", "5"];
+        let said = |task| if task < "4" { "rare" } else { "usual" };
+        let rows: Vec<_> =
+            tasks.iter().flat_map(|&t| ["a", "b"].map(|w| (t, w, said(t)))).collect();
+        let answers = Answers::from_rows(&rows);
+        let scores = labels.iter().flat_map(|&label| [1.0 - label as f64, label as f64]).collect();
+        let truth = [Some(0), Some(0), Some(0), Some(1), Some(1), None];
+        Check::new(
+            &answers,
+            &Posteriors::new(&answers, scores),
+            &vote(&answers),
+            gold,
+            Some(&truth),
+        )
+    }
+
+    #[test]
+    fn following_the_vote_raises_nothing() {
+        assert_eq!(check([0, 0, 0, 0, 1, 1], None).warnings, [""; 0]);
+    }
+
+    #[test]
+    fn explaining_a_class_away_is_counted_and_warned_of() {
+        let Check { classes, warnings } = check([0, 1, 1, 0, 1, 1], None);
+        let rare = classes[0];
+        assert_eq!((rare.labelled, rare.voted, rare.unanimous, rare.overturned), (2, 4, 4, 2));
+        let tally = rare.truth.unwrap();
+        assert_eq!((tally.precision(), tally.recall()), (Some(0.5), Some(1.0 / 3.0)));
+        assert_eq!(tally.true_negatives, 1);
+        assert!(warnings[0].contains("overturned 2 of the 4 unanimous tasks"), "{warnings:?}");
+        assert!(warnings[1].contains("\"rare\" shrank"), "{warnings:?}");
+    }
+
+    #[test]
+    fn a_gold_label_overturns_nothing() {
+        let gold = [Some(1), None, None, None, None, None];
+        assert_eq!(check([1, 0, 0, 0, 1, 1], Some(&gold)).warnings, [""; 0]);
+    }
+}

@@ -1,0 +1,79 @@
+//! Makes a steppable method out of a rule for turning expected counts into log-weights.
+
+use std::sync::Arc;
+
+use crate::aggregate::engine::{Beliefs, Layout};
+use crate::aggregate::model::{Model, Round};
+use crate::error::Result;
+
+/// The M-step of a method whose E-step is the shared pass.
+pub(super) trait Estimator: Send + Sync {
+    /// The number of hidden states in each class.
+    fn subtypes(&self) -> usize {
+        1
+    }
+
+    /// Sets the beliefs of iteration 0.
+    fn start(&self, beliefs: &mut Beliefs) {
+        beliefs.reset(|only| only[0] = 1.0);
+    }
+
+    /// Overwrites the last iteration's weights, which are all 0 before the first.
+    fn estimate(&self, beliefs: &Beliefs, weights: &mut [f64]) -> Estimate;
+}
+
+pub(super) struct Estimate {
+    pub prior: Vec<f64>,
+    /// What the objective adds to the evidence of the pass.
+    pub penalty: f64,
+    /// Whether the weights are log-probabilities, which makes that evidence a log-likelihood.
+    pub is_likelihood: bool,
+}
+
+pub(super) struct Weighted<E> {
+    estimator: E,
+    beliefs: Beliefs,
+    weights: Vec<f64>,
+}
+
+impl<E: Estimator> Weighted<E> {
+    pub fn new(layout: Arc<Layout>, estimator: E) -> Result<Self> {
+        let mut beliefs = Beliefs::new(layout, estimator.subtypes())?;
+        estimator.start(&mut beliefs);
+        let weights = vec![0.0; beliefs.counts().len()];
+        Ok(Self { estimator, beliefs, weights })
+    }
+}
+
+impl<E: Estimator> Model for Weighted<E> {
+    fn iterate(&mut self) -> Round {
+        let estimate = self.estimator.estimate(&self.beliefs, &mut self.weights);
+        let (evidence, movement) = self.beliefs.update(&self.weights);
+        let expected = || self.beliefs.counts().iter().zip(&self.weights).map(|(n, w)| n * w).sum();
+        Round {
+            log_likelihood: estimate.is_likelihood.then_some(evidence),
+            objective: evidence + estimate.penalty,
+            q: estimate.is_likelihood.then(expected),
+            prior: estimate.prior,
+            movement,
+        }
+    }
+
+    fn parameters(&self) -> Vec<f64> {
+        self.weights.clone()
+    }
+
+    fn restore(&mut self, parameters: &[f64]) {
+        self.weights.copy_from_slice(parameters);
+        self.beliefs.update(parameters);
+    }
+
+    fn rewind(&mut self) {
+        self.weights.fill(0.0);
+        self.estimator.start(&mut self.beliefs);
+    }
+
+    fn scores(&self) -> Vec<f64> {
+        self.beliefs.scores()
+    }
+}

@@ -1,0 +1,74 @@
+//! What an iterative method must do to be stepped.
+
+use std::sync::Arc;
+
+use crate::records::Answers;
+
+/// Everything that a method may look at.
+#[derive(Debug, Clone)]
+pub(super) struct Evidence {
+    pub answers: Arc<Answers>,
+    /// The known class of each task, or nothing at all.
+    pub gold: Arc<Vec<Option<u16>>>,
+}
+
+impl Evidence {
+    pub fn classes(&self) -> usize {
+        self.answers.classes().len()
+    }
+
+    pub fn gold_of(&self, task: usize) -> Option<u16> {
+        self.gold.get(task).copied().flatten()
+    }
+}
+
+/// An iterative method. A new one stands at iteration 0, where it believes the vote shares.
+pub(super) trait Model: Send + Sync {
+    /// Re-estimates the parameters from the posteriors, and then the posteriors from them.
+    fn iterate(&mut self) -> Round;
+
+    /// What [`Model::restore`] needs to return to this iteration.
+    fn parameters(&self) -> Vec<f64>;
+
+    /// Returns, bit for bit, to the iteration after 0 that gave `parameters`.
+    fn restore(&mut self, parameters: &[f64]);
+
+    /// Returns to iteration 0.
+    fn rewind(&mut self);
+
+    /// A row of class probabilities for each task. Those of unanswered tasks are ignored.
+    fn scores(&self) -> Vec<f64>;
+}
+
+/// What one iteration measured.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Round {
+    pub log_likelihood: Option<f64>,
+    /// The quantity that the method climbs.
+    pub objective: f64,
+    /// The expected complete log-likelihood. A method that has one stops on its relative change.
+    pub q: Option<f64>,
+    pub prior: Vec<f64>,
+    pub movement: Movement,
+}
+
+/// How far the posteriors moved.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Movement {
+    pub labels_changed: usize,
+    pub largest_change: f64,
+}
+
+impl Movement {
+    pub fn include(&mut self, other: Self) {
+        self.labels_changed += other.labels_changed;
+        self.largest_change = self.largest_change.max(other.largest_change);
+    }
+}
+
+/// When a run ends.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct StopRule {
+    pub tolerance: f64,
+    pub max_iterations: usize,
+}
