@@ -24,6 +24,7 @@ mod tui;
 #[cfg(feature = "unstable")]
 pub mod unstable;
 
+pub use aggregate::{Aggregator, Iteration, Method, Posteriors, Settings, Stop};
 pub use error::{Error, Result};
 pub use records::Answers;
 pub use scenario::Scenario;
