@@ -18,6 +18,8 @@ pub(crate) enum Strategy {
     Colluding,
     /// The honest answer, moved to the next class.
     Adversarial,
+    /// Always a wrong class: the added wrong answers of the paper's Eq. 15.
+    Wrong,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -71,6 +73,7 @@ pub(crate) fn answer(
             Strategy::Constant => habits[worker],
             Strategy::Colluding => plots[task],
             Strategy::Adversarial => (honest + 1) % classes,
+            Strategy::Wrong => (hidden.truth[task] + 1) % classes,
         };
         let here = world.tasks[task].place;
         let measured = Point::new(blur(here.x), blur(here.y));

@@ -88,6 +88,7 @@ impl Choice for Strategy {
             ("constant", Self::Constant),
             ("colluding", Self::Colluding),
             ("adversarial", Self::Adversarial),
+            ("wrong", Self::Wrong),
         ]
     }
 }
