@@ -1,1 +1,6 @@
 //! The workbench.
+mod jobs;
+mod keys;
+mod look;
+mod terminal;
+mod widgets;

@@ -1,0 +1,32 @@
+//! Styles by role.
+//!
+//! Only the terminal's own six hues are used, on its own background, so that they suit any theme.
+//! White, black and grey text would vanish on some.
+
+use ratatui::style::{Color, Modifier, Style};
+
+const fn ink(colour: Color) -> Style {
+    Style::new().fg(colour)
+}
+
+pub(crate) const PLAIN: Style = Style::new();
+pub(crate) const STRONG: Style = Style::new().add_modifier(Modifier::BOLD);
+pub(crate) const MUTED: Style = Style::new().add_modifier(Modifier::DIM);
+pub(crate) const SELECTED: Style = Style::new().add_modifier(Modifier::REVERSED);
+/// Focus, keys, and the main series of a chart.
+pub(crate) const ACCENT: Style = ink(Color::Cyan);
+/// What the main series is compared with, such as the vote.
+pub(crate) const REFERENCE: Style = ink(Color::Yellow);
+pub(crate) const PINNED: Style = ink(Color::Magenta);
+pub(crate) const GOOD: Style = ink(Color::Green);
+pub(crate) const WARNING: Style = ink(Color::Yellow);
+pub(crate) const BAD: Style = ink(Color::Red);
+
+/// The colour and mark of the `index`th of several series or classes.
+pub(crate) fn series(index: usize) -> (Style, char) {
+    use Color::{Blue, Cyan, Green, Magenta, Red, Yellow};
+    const SERIES: [(Color, char); 6] =
+        [(Cyan, '●'), (Yellow, '■'), (Magenta, '▲'), (Green, '◆'), (Blue, '○'), (Red, '□')];
+    let (colour, mark) = SERIES[index % SERIES.len()];
+    (ink(colour), mark)
+}

@@ -1,0 +1,59 @@
+//! A labelled matrix whose cells show their number as well as its strength.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Pen, fit, take_top};
+use crate::tui::look::theme;
+
+pub(crate) struct HeatMap<'a> {
+    /// Stands above the row names and says which way the matrix reads, such as `truth ↓ said →`.
+    pub corner: &'a str,
+    pub rows: Vec<String>,
+    pub columns: Vec<String>,
+    /// A cell's text and its strength from 0 to 1, by row and column.
+    pub cell: &'a dyn Fn(usize, usize) -> (String, f64),
+}
+
+impl HeatMap<'_> {
+    /// Draws at the top of `area`, and takes those rows from it. What does not fit ends in `…`.
+    pub fn draw(&self, pen: &mut Pen, area: &mut Rect) {
+        let room = usize::from(area.width);
+        let rows = self.rows.len().min(usize::from(area.height).saturating_sub(1));
+        let names = self.rows[..rows].iter().map(|name| name.width());
+        let gutter = names.chain([self.corner.width()]).max().unwrap_or(0).min(room * 2 / 5) + 1;
+        let visible = self.columns.len().min(room);
+        let texts = (0..rows * visible)
+            .map(|index| (self.cell)(index / visible, index % visible).0.width());
+        let narrowest = texts.max().unwrap_or(1) + 1;
+        let widest =
+            self.columns.iter().map(|name| name.width() + 2).max().unwrap_or(0).clamp(7, 14);
+        let width = (room.saturating_sub(gutter) / visible.max(1)).min(widest).max(narrowest);
+
+        let label = |text: &str| {
+            format!(
+                "{}{}",
+                fit(text, gutter - 1),
+                " ".repeat(gutter - fit(text, gutter - 1).width())
+            )
+        };
+        let centred = |text: &str| {
+            let text = fit(text, width - 1);
+            let spare = width - text.width();
+            format!("{}{text}{}", " ".repeat(spare.div_ceil(2)), " ".repeat(spare / 2))
+        };
+        let mut header = Line::from(Span::styled(label(self.corner), theme::MUTED));
+        header.extend(self.columns[..visible].iter().map(|name| Span::raw(centred(name))));
+        pen.line(take_top(area, 1), header);
+        for (row, name) in self.rows[..rows].iter().enumerate() {
+            let is_cut_off = row + 1 == rows && rows < self.rows.len();
+            let mut line = Line::from(label(if is_cut_off { "…" } else { name }));
+            line.extend((0..visible).filter(|_| !is_cut_off).map(|column| {
+                let (text, strength) = (self.cell)(row, column);
+                Span::styled(centred(&text), pen.look.heat(strength))
+            }));
+            pen.line(take_top(area, 1), line);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Typing one line of text.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::Pen;
+use crate::tui::keys::Key;
+use crate::tui::look::theme;
+
+/// What a key did to an [`Input`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Typed {
+    Editing,
+    Entered,
+    /// Esc may be the start of a split arrow key, so keep the text for the next time.
+    Left,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Input {
+    before_cursor: String,
+    after_cursor: String,
+    /// The text is a suggestion, which the first character typed replaces.
+    is_suggestion: bool,
+}
+
+impl Input {
+    pub fn suggesting(text: impl Into<String>) -> Self {
+        Self { before_cursor: text.into(), after_cursor: String::new(), is_suggestion: true }
+    }
+
+    pub fn text(&self) -> String {
+        format!("{}{}", self.before_cursor, self.after_cursor)
+    }
+
+    pub fn press(&mut self, key: Key) -> Typed {
+        let (before, after) = (&mut self.before_cursor, &mut self.after_cursor);
+        match key {
+            Key::Enter => return Typed::Entered,
+            Key::Esc => return Typed::Left,
+            Key::Char(c) if self.is_suggestion => *before = c.to_string(),
+            Key::Char(c) => before.push(c),
+            Key::Backspace => drop(before.pop()),
+            Key::Delete if !after.is_empty() => drop(after.remove(0)),
+            Key::Left => after.insert_str(0, &String::from_iter(before.pop())),
+            Key::Right if !after.is_empty() => before.push(after.remove(0)),
+            Key::Home => after.insert_str(0, &std::mem::take(before)),
+            Key::End => before.push_str(&std::mem::take(after)),
+            Key::Ctrl('u') => before.clear(),
+            _ => {}
+        }
+        self.is_suggestion = false;
+        Typed::Editing
+    }
+
+    /// Inserts the first line of pasted text.
+    pub fn paste(&mut self, text: &str) {
+        for c in text.lines().next().unwrap_or_default().chars().take(4096) {
+            self.press(Key::Char(c));
+        }
+    }
+
+    /// Draws the text with its cursor, scrolled so that the cursor is in view.
+    pub fn draw(&self, pen: &mut Pen, area: Rect) {
+        let before = &self.before_cursor;
+        let fits = |&start: &usize| before[start..].width() + 1 < area.width.into();
+        let starts = before.char_indices().rev().map(|(start, _)| start);
+        let before = &before[starts.take_while(fits).last().unwrap_or(before.len())..];
+        let mut after = self.after_cursor.chars();
+        let cursor = after.next().unwrap_or(' ').to_string();
+        let style = if self.is_suggestion { theme::ACCENT.underlined() } else { theme::PLAIN };
+        let spans = [
+            Span::styled(before, style),
+            Span::styled(cursor, theme::SELECTED),
+            after.as_str().into(),
+        ];
+        pen.line(area, Line::from_iter(spans));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typing_replaces_a_suggestion_but_editing_keeps_it() {
+        let typed = |keys: &[Key]| {
+            let mut input = Input::suggesting("é6");
+            keys.iter().for_each(|&key| assert_eq!(input.press(key), Typed::Editing));
+            input.text()
+        };
+        assert_eq!(typed(&[Key::Char('1'), Key::Char('2')]), "12");
+        assert_eq!(typed(&[Key::Left, Key::Char('1'), Key::Home, Key::Delete]), "16");
+    }
+}

@@ -1,0 +1,19 @@
+//! What panes draw with. Every widget clips to its area, so none can panic in a small window.
+
+mod axis;
+mod bars;
+mod chart;
+mod dots;
+mod heat;
+mod input;
+mod pen;
+mod table;
+
+pub(crate) use axis::short_number;
+pub(crate) use bars::{Histogram, bar};
+pub(crate) use chart::{Chart, Series};
+pub(crate) use dots::Dots;
+pub(crate) use heat::HeatMap;
+pub(crate) use input::{Input, Typed};
+pub(crate) use pen::{Pen, fit, take_bottom, take_top, wrap};
+pub(crate) use table::{Column, Motion, Selection};

@@ -1,0 +1,144 @@
+//! Lists and tables that build only the rows in view, so that their length costs nothing.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use super::{Pen, take_top};
+use crate::tui::look::theme;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Motion {
+    Up,
+    Down,
+    PageUp,
+    PageDown,
+    First,
+    Last,
+}
+
+/// The chosen row of a list, and how far the list is scrolled.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Selection {
+    pub index: usize,
+    /// The first row and the height at the last draw. Only drawing knows how many rows fit.
+    window: Cell<(usize, usize)>,
+}
+
+impl Selection {
+    pub fn apply(&mut self, motion: Motion, rows: usize) {
+        let (last, page) = (rows.saturating_sub(1), self.window.get().1.max(1));
+        let index = self.index.min(last);
+        self.index = match motion {
+            Motion::Up => index.saturating_sub(1),
+            Motion::Down => index + 1,
+            Motion::PageUp => index.saturating_sub(page),
+            Motion::PageDown => index + page,
+            Motion::First => 0,
+            Motion::Last => last,
+        }
+        .min(last);
+    }
+
+    /// The rows to show in `height` lines, scrolled as little as keeps the chosen one in view.
+    pub fn visible(&self, rows: usize, height: u16) -> Range<usize> {
+        let height = usize::from(height).min(rows);
+        let index = self.index.min(rows.saturating_sub(1));
+        let first = self.window.get().0.min(index).max((index + 1).saturating_sub(height));
+        let first = first.min(rows - height);
+        self.window.set((first, height));
+        first..first + height
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Column {
+    title: String,
+    width: u16,
+    is_number: bool,
+    grows: bool,
+}
+
+impl Column {
+    pub fn text(title: impl Into<String>, width: u16) -> Self {
+        Self { title: title.into(), width, is_number: false, grows: false }
+    }
+
+    /// Aligned to the right.
+    pub fn number(title: impl Into<String>, width: u16) -> Self {
+        Self { is_number: true, ..Self::text(title, width) }
+    }
+
+    /// Takes a share of the spare width.
+    pub fn growing(self) -> Self {
+        Self { grows: true, ..self }
+    }
+}
+
+impl Pen<'_> {
+    /// Draws a header and the rows in view. Columns that do not fit are dropped from the right.
+    pub fn table(
+        &mut self,
+        mut area: Rect,
+        columns: &[Column],
+        rows: usize,
+        selection: Option<&Selection>,
+        cells: impl Fn(usize) -> Vec<Span<'static>>,
+    ) {
+        let needed = |count: usize| {
+            columns[..count].iter().map(|c| c.width + 1).sum::<u16>().saturating_sub(1)
+        };
+        let count = (2..=columns.len()).rev().find(|&count| needed(count) <= area.width);
+        let columns = &columns[..count.unwrap_or(columns.len().min(1))];
+        let growing = columns.iter().filter(|column| column.grows).count() as u16;
+        let extra = area.width.saturating_sub(needed(columns.len())) / growing.max(1);
+        let draw_row = |pen: &mut Pen, row: Rect, cells: Vec<Span>| {
+            let mut x = row.x;
+            for (column, cell) in columns.iter().zip(cells) {
+                let width = column.width + if column.grows { extra } else { 0 };
+                let line =
+                    if column.is_number { Line::from(cell).right_aligned() } else { cell.into() };
+                pen.line(Rect { x, width, ..row }.intersection(row), line);
+                x += width + 1;
+            }
+        };
+        let titles = columns.iter().map(|column| Span::styled(column.title.as_str(), theme::MUTED));
+        draw_row(self, take_top(&mut area, 1), titles.collect());
+        let shown = selection.map_or(0..rows, |selection| selection.visible(rows, area.height));
+        for (row, index) in area.rows().zip(shown) {
+            draw_row(self, row, cells(index));
+            if selection.is_some_and(|selection| selection.index.min(rows - 1) == index) {
+                self.highlight(row);
+            }
+        }
+    }
+
+    /// Marks a row as chosen: in reverse video where the keys are, else in bold.
+    pub fn highlight(&mut self, row: Rect) {
+        let style = if self.focused {
+            ratatui::style::Style::reset().patch(theme::SELECTED)
+        } else {
+            theme::STRONG
+        };
+        self.buffer.set_style(row, style);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_window_follows_the_selection_through_a_million_rows() {
+        let (mut selection, rows) = (Selection::default(), 1_000_000);
+        assert_eq!(selection.visible(rows, 10), 0..10);
+        selection.apply(Motion::PageDown, rows);
+        assert_eq!(selection.visible(rows, 10), 1..11);
+        selection.apply(Motion::Last, rows);
+        selection.apply(Motion::Up, rows);
+        assert_eq!(selection.visible(rows, 10), 999_989..999_999);
+        assert_eq!(selection.visible(3, 10), 0..3);
+    }
+}
