@@ -1,0 +1,273 @@
+//! Finding workers who share their answers.
+//!
+//! Colluders can capture EM, which then trusts them, so nothing here uses a method's labels. Pairs
+//! who match where the crowd does not explain it are joined into rings. A ring is then put to a
+//! test that experts pass: people who agree because they are right also agree with everyone else.
+
+use rayon::prelude::*;
+
+use super::by_worker::{ByWorker, class_counts, favourite, is_constant, place_of};
+use super::interval::Interval;
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::records::Answers;
+
+/// Fewer tasks cannot tell collusion from luck.
+const FEWEST_TASKS: usize = 5;
+/// How often colluders are allowed to differ.
+const SLIP: f64 = 0.02;
+/// The chance of linking any pair of a crowd by luck is kept to about this.
+const FALSE_ALARM: f64 = 0.05;
+const MOST_PARTNERS: usize = 5;
+/// Comparisons of two answers, shared among the workers. Beyond it, each worker is compared on
+/// their least crowded tasks only.
+const COMPARISONS: f64 = 4e8;
+/// Each part has scratch space as long as the crowd, so there are few.
+const PARTS: usize = 16;
+
+/// What is known of one worker's collusion.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub(crate) struct Collusion {
+    /// The evidence, in bits, that the closest other worker shares answers with this one.
+    pub bits: Option<f64>,
+    /// The closest members of their ring, closest first. Empty unless they are in one.
+    pub partners: Vec<Partner>,
+}
+
+/// How two workers compare on the tasks that both answered.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(crate) struct Partner {
+    pub worker: u32,
+    pub shared: u32,
+    pub matches: u32,
+    /// Matches that the other workers on the task outvote.
+    pub against_vote: u32,
+    /// The log-likelihood ratio of one shared guess against two independent answers.
+    guessing: f32,
+    /// The surprise of the matches against the vote, which also gives away a copy of honest work.
+    surprise: f32,
+}
+
+impl Partner {
+    fn strength(&self) -> f64 {
+        let is_copy = f64::from(self.shared - self.matches) <= SLIP * f64::from(self.shared);
+        f64::from(if is_copy { self.guessing.max(self.surprise) } else { self.guessing })
+    }
+}
+
+pub(super) fn find(
+    answers: &Answers,
+    by_worker: &ByWorker,
+    progress: &Progress,
+) -> Result<Vec<Collusion>> {
+    let workers = by_worker.workers();
+    progress.begin("looking for collusion", workers)?;
+    let pairs_on = |task| (answers.range(task).len() as f64).powi(2);
+    let pairs = (0..answers.tasks().len()).map(pairs_on).sum::<f64>().min((workers as f64).powi(2));
+    let search = Search {
+        answers,
+        by_worker,
+        leads: (0..answers.tasks().len())
+            .into_par_iter()
+            .map(|task| Lead::of(answers, task))
+            .collect(),
+        least_strength: (pairs / FALSE_ALARM).ln(),
+    };
+    let mut found = vec![Collusion::default(); workers];
+    let part_size = workers.div_ceil(PARTS).max(1);
+    found.par_chunks_mut(part_size).enumerate().try_for_each(|(part, found)| {
+        let mut places = vec![0; workers];
+        found.iter_mut().zip(part * part_size..).try_for_each(|(found, worker)| {
+            *found = search.examine(worker, &mut places);
+            progress.advance(1)
+        })
+    })?;
+    keep_only_rings(answers, by_worker, &mut found);
+    Ok(found)
+}
+
+/// A task's commonest answer, and by how many votes it leads the next.
+#[derive(Debug, Clone, Copy)]
+struct Lead {
+    class: u16,
+    margin: u32,
+}
+
+impl Lead {
+    fn of(answers: &Answers, task: usize) -> Self {
+        let mut counts = class_counts(answers.class_column()[answers.range(task)].iter().copied());
+        counts.sort_unstable_by_key(|entry| std::cmp::Reverse(entry.1));
+        let [first, second] = [0, 1].map(|rank| counts.get(rank).copied().unwrap_or_default());
+        Self { class: first.0, margin: (first.1 - second.1) as u32 }
+    }
+
+    /// Whether `class` would still lead or tie with `votes` of its votes taken away.
+    fn holds_without(self, class: u16, votes: u32) -> bool {
+        self.class == class && self.margin >= votes
+    }
+}
+
+struct Search<'a> {
+    answers: &'a Answers,
+    by_worker: &'a ByWorker,
+    leads: Vec<Lead>,
+    least_strength: f64,
+}
+
+impl Search<'_> {
+    fn examine(&self, worker: usize, places: &mut [u32]) -> Collusion {
+        let mut partners = self.compare(worker, places);
+        let closest = partners.iter().map(|partner| f64::from(partner.guessing)).reduce(f64::max);
+        partners.retain(|partner| partner.strength() >= self.least_strength);
+        partners.sort_by(|a, b| b.strength().total_cmp(&a.strength()));
+        let partners = partners.into_iter().take(MOST_PARTNERS).collect::<Box<[_]>>().into_vec();
+        Collusion { bits: closest.map(to_bits), partners }
+    }
+
+    /// Compares `worker` with everyone who shares a task. `places` is all zero before and after.
+    fn compare(&self, worker: usize, places: &mut [u32]) -> Vec<Partner> {
+        if self.by_worker.of(worker).len() < FEWEST_TASKS {
+            return Vec::new();
+        }
+        let mut own: Vec<_> = self.by_worker.tasks_of(worker).map(|repeats| repeats[0]).collect();
+        let habits = class_counts(own.iter().map(|given| given.class));
+        let tasks = own.len() as f64;
+        let with_vote = own
+            .iter()
+            .filter(|given| self.leads[given.task as usize].holds_without(given.class, 1));
+        let with_vote = with_vote.count() as f64 / tasks;
+        let mut budget = (COMPARISONS * tasks / self.answers.len() as f64) as usize;
+        own.sort_by_cached_key(|given| self.answers.range(given.task as usize).len());
+
+        let mut partners: Vec<Partner> = Vec::new();
+        for given in own {
+            let others = self.answers.of_task(given.task as usize);
+            let Some(left) = budget.checked_sub(others.len()) else { break };
+            budget = left;
+            // Someone who always says the same, or follows the vote, is matched without any plot.
+            let habit = habits[place_of(&habits, given.class)].1 as f64 / tasks;
+            let outvoted = !self.leads[given.task as usize].holds_without(given.class, 2);
+            let surprise = -habit.ln();
+            let explained = if outvoted { 0.0 } else { 2.0 * (with_vote / habit).max(1.0).ln() };
+            let mut previous = worker as u32;
+            for other in others.filter(|other| other.worker as usize != worker) {
+                if std::mem::replace(&mut previous, other.worker) == other.worker {
+                    continue;
+                }
+                let place = &mut places[other.worker as usize];
+                if *place == 0 {
+                    partners.push(Partner { worker: other.worker, ..Partner::default() });
+                    *place = partners.len() as u32;
+                }
+                let partner = &mut partners[*place as usize - 1];
+                partner.shared += 1;
+                if other.class == given.class {
+                    partner.matches += 1;
+                    partner.guessing += (surprise - explained) as f32;
+                    partner.against_vote += u32::from(outvoted);
+                    partner.surprise += if outvoted { surprise as f32 } else { 0.0 };
+                } else {
+                    partner.guessing += (2.0 * SLIP).ln() as f32;
+                }
+            }
+        }
+        partners.iter().for_each(|partner| places[partner.worker as usize] = 0);
+        partners
+    }
+}
+
+fn to_bits(nats: f64) -> f64 {
+    nats.max(0.0) / std::f64::consts::LN_2
+}
+
+/// Joins linked workers into rings, and clears the partners of each ring that passes for experts.
+fn keep_only_rings(answers: &Answers, by_worker: &ByWorker, found: &mut [Collusion]) {
+    let links: Vec<_> = found
+        .iter()
+        .enumerate()
+        .flat_map(|(worker, found)| found.partners.iter().map(move |&partner| (worker, partner)))
+        .collect();
+    if links.is_empty() {
+        return;
+    }
+    let mut ring_of: Vec<_> = (0..found.len()).collect();
+    for &(worker, partner) in &links {
+        let other = partner.worker as usize;
+        let (own_ring, other_ring) = (root(&mut ring_of, worker), root(&mut ring_of, other));
+        ring_of[own_ring] = other_ring;
+        if found[other].partners.is_empty() {
+            found[other].partners.push(Partner { worker: worker as u32, ..partner });
+        }
+    }
+    let linked: Vec<_> = found.iter().map(|found| !found.partners.is_empty()).collect();
+    let mut members: Vec<_> = (0..found.len())
+        .filter(|&worker| linked[worker])
+        .map(|worker| (root(&mut ring_of, worker), worker))
+        .collect();
+    members.sort_unstable();
+    // Constant workers agree with each other without being right, which would raise the bar.
+    let is_outsider = |worker: usize| {
+        let given = by_worker.of(worker);
+        !linked[worker]
+            && (given.len() < FEWEST_TASKS || !is_constant(favourite(given).1, given.len() as u32))
+    };
+    let outsider: Vec<_> = (0..found.len()).map(is_outsider).collect();
+    for ring in members.chunk_by(|a, b| a.0 == b.0) {
+        let ring: Vec<_> = ring.iter().map(|member| member.1).collect();
+        let colludes = strays_from_outsiders(answers, by_worker, &ring, &outsider);
+        for worker in ring {
+            let found = &mut found[worker];
+            if colludes {
+                found.bits =
+                    Some(to_bits(found.partners[0].strength()).max(found.bits.unwrap_or(0.0)));
+            } else {
+                found.partners.clear();
+            }
+        }
+    }
+}
+
+fn root(parents: &mut [usize], mut worker: usize) -> usize {
+    while parents[worker] != worker {
+        parents[worker] = parents[parents[worker]];
+        worker = parents[worker];
+    }
+    worker
+}
+
+/// Whether `ring` agrees with unlinked workers clearly less than people who are nearly always
+/// right would. Those agree with an outsider as often as the outsider is right, which follows
+/// from how often outsiders agree with each other.
+fn strays_from_outsiders(
+    answers: &Answers,
+    by_worker: &ByWorker,
+    ring: &[usize],
+    outsider: &[bool],
+) -> bool {
+    let mut given: Vec<_> = ring.iter().flat_map(|&worker| by_worker.of(worker)).collect();
+    given.sort_by_key(|given| given.task);
+    given.dedup_by_key(|given| given.task);
+    let (mut with_ring, mut among_outsiders) = (Vec::new(), Vec::new());
+    for given in given {
+        let outsiders =
+            answers.of_task(given.task as usize).filter(|answer| outsider[answer.worker as usize]);
+        let counts = class_counts(outsiders.map(|answer| answer.class));
+        let total = counts.iter().map(|entry| entry.1).sum::<usize>();
+        if total > 1 {
+            let same =
+                counts.iter().find(|entry| entry.0 == given.class).map_or(0, |entry| entry.1);
+            with_ring.push(same as f64 / total as f64);
+            let pairs: usize = counts.iter().map(|entry| entry.1 * (entry.1 - 1)).sum();
+            among_outsiders.push(pairs as f64 / (total * (total - 1)) as f64);
+        }
+    }
+    let (Some(with_ring), Some(among)) =
+        (Interval::of_mean(&with_ring), Interval::of_mean(&among_outsiders))
+    else {
+        return false;
+    };
+    // Solves agreement = accuracy² + (1 − accuracy)² / (classes − 1).
+    let chance = 1.0 / answers.classes().len() as f64;
+    let accuracy = chance + ((among.low - chance).max(0.0) * (1.0 - chance)).sqrt();
+    with_ring.high < among.low.midpoint(accuracy)
+}

@@ -1,0 +1,51 @@
+//! Estimates with their 95% intervals.
+
+use crate::statistics::{mean, standard_deviation};
+
+/// The normal quantile of a two-sided 95% interval.
+const Z: f64 = 1.959_964;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Interval {
+    pub estimate: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    pub(super) fn normal(estimate: f64, standard_error: f64) -> Self {
+        Self { estimate, low: estimate - Z * standard_error, high: estimate + Z * standard_error }
+    }
+
+    pub(super) fn of_mean(values: &[f64]) -> Option<Self> {
+        let standard_error = standard_deviation(values)? / (values.len() as f64).sqrt();
+        Some(Self::normal(mean(values.iter().copied())?, standard_error))
+    }
+
+    /// Wilson's interval for a share seen in `trials` trials, which need not be whole.
+    pub(super) fn of_share(share: f64, trials: f64) -> Self {
+        let estimate = share.clamp(0.0, 1.0);
+        let centre = (estimate * trials + Z * Z / 2.0) / (trials + Z * Z);
+        let reach =
+            Z * (estimate * (1.0 - estimate) * trials + Z * Z / 4.0).sqrt() / (trials + Z * Z);
+        Self { estimate, low: centre - reach, high: centre + reach }.within_unit()
+    }
+
+    pub(super) fn within_unit(self) -> Self {
+        let [estimate, low, high] =
+            [self.estimate, self.low, self.high].map(|end| end.clamp(0.0, 1.0));
+        Self { estimate, low, high }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wilson_matches_the_closed_form_for_no_successes_and_a_worked_case() {
+        assert!((Interval::of_share(0.0, 20.0).high - Z * Z / (20.0 + Z * Z)).abs() < 1e-12);
+        let interval = Interval::of_share(0.5, 100.0);
+        assert!((interval.low - 0.4038).abs() < 5e-5 && (interval.high - 0.5962).abs() < 5e-5);
+    }
+}

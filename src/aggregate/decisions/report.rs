@@ -1,0 +1,204 @@
+//! One row of evidence, and a verdict, for each worker.
+
+use rayon::prelude::*;
+
+use super::assessment::{Assessment, Regression, assess};
+use super::by_worker::{ByWorker, Given, favourite};
+use super::collusion::{self, Collusion};
+use super::interval::Interval;
+use super::reference::Reference;
+use super::verdict::{Finding, Norms};
+use super::{Evidence, Verdict};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::records::Answers;
+use crate::statistics::{mean, median, share};
+use crate::text::counted;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct WorkerReport {
+    pub workers: Vec<WorkerRow>,
+    norms: Norms,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct WorkerRow {
+    pub answers: u32,
+    /// Tasks that someone else answered too, or that are gold.
+    pub compared: u32,
+    /// Answers that another class outvotes.
+    pub outvoted: u32,
+    /// The class that they gave most, and how often.
+    pub favourite: (u16, u32),
+    pub gold_answers: u32,
+    pub gold_right: u32,
+    pub accuracy: Option<Interval>,
+    /// 1 for always right, 0 for answers that ignore the task, below 0 for inverted ones.
+    pub skill: Option<Interval>,
+    /// Raykar and Yu's: 0 is a spammer and 1 is perfect, or perfectly inverted.
+    pub spammer_score: Option<f64>,
+    pub seconds: Option<f64>,
+    pub collusion: Collusion,
+    pub verdict: Verdict,
+    pub(super) finding: Finding,
+}
+
+impl WorkerRow {
+    pub fn gold_accuracy(&self) -> Option<Interval> {
+        let right = share(self.gold_right as usize, self.gold_answers as usize)?;
+        Some(Interval::of_share(right, f64::from(self.gold_answers)))
+    }
+
+    /// The kind of bad work that they are suspected of, or "" if none.
+    pub fn kind(&self) -> &'static str {
+        self.finding.kind()
+    }
+
+    fn new(evidence: &Evidence, worker: usize, given: &[Given], assessment: Assessment) -> Self {
+        let on_gold = given.iter().filter_map(|given| {
+            Some(evidence.gold_of(given.task as usize)? == usize::from(given.class))
+        });
+        Self {
+            answers: given.len() as u32,
+            compared: assessment.compared as u32,
+            outvoted: 0,
+            favourite: favourite(given),
+            gold_answers: on_gold.clone().count() as u32,
+            gold_right: on_gold.filter(|&right| right).count() as u32,
+            accuracy: assessment.accuracy,
+            skill: assessment.regression.skill(evidence.classes()),
+            spammer_score: assessment.spammer_score,
+            seconds: evidence.seconds.and_then(|seconds| seconds[worker]),
+            collusion: Collusion::default(),
+            verdict: Verdict::NotEnoughEvidence,
+            finding: Finding::TooFew,
+        }
+    }
+}
+
+impl WorkerReport {
+    #[rustfmt::skip]
+    pub const COLUMNS: &[&str] = &[
+        "worker", "answers", "accuracy", "accuracy_low", "accuracy_high", "gold_answers",
+        "gold_accuracy", "spammer_score", "skill", "skill_low", "skill_high", "median_seconds",
+        "collusion", "partners", "kind", "verdict", "reason",
+    ];
+
+    pub fn new(evidence: &Evidence, progress: &Progress) -> Result<Self> {
+        let Evidence { answers, posteriors, .. } = *evidence;
+        let by_worker = ByWorker::new(answers);
+        let collusions = collusion::find(answers, &by_worker, progress)?;
+        let colluding: Vec<_> = collusions.iter().map(|found| !found.partners.is_empty()).collect();
+        let reference = Reference::new(evidence, &by_worker, &colluding, progress)?;
+        let chances = answers
+            .iter()
+            .map(|answer| posteriors.row(answer.task as usize)[usize::from(answer.class)]);
+        let typical_accuracy = mean(chances).unwrap_or(1.0);
+
+        progress.begin("judging workers", by_worker.workers())?;
+        let (mut workers, mut regressions) = (Vec::new(), Vec::new());
+        let rows = collusions.into_par_iter().enumerate().map(|(worker, collusion)| {
+            // Once cancelled, the rest is skipped and the check below fails.
+            let given = if progress.advance(1).is_ok() { by_worker.of(worker) } else { &[] };
+            let assessment = match given {
+                [] => Assessment::default(),
+                _ => assess(&reference, worker, given, evidence.classes(), typical_accuracy),
+            };
+            (
+                WorkerRow { collusion, ..WorkerRow::new(evidence, worker, given, assessment) },
+                assessment.regression,
+            )
+        });
+        rows.unzip_into_vecs(&mut workers, &mut regressions);
+        progress.check()?;
+        count_outvoted(answers, &mut workers);
+
+        let norms = norms(&workers, &regressions, evidence.classes());
+        for row in &mut workers {
+            (row.verdict, row.finding) = norms.judge(row);
+        }
+        Ok(Self { workers, norms })
+    }
+
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.workers.iter().filter(|row| row.verdict == verdict).count()
+    }
+
+    /// A warning, if colluders may have swayed the labels.
+    pub fn collusion_warning(&self) -> Option<String> {
+        let colluders =
+            self.workers.iter().filter(|row| !row.collusion.partners.is_empty()).count();
+        (colluders > 0).then(|| {
+            format!(
+                "{} seem to share their answers, which can sway the labels; try excluding them",
+                counted(colluders, "worker")
+            )
+        })
+    }
+
+    /// The grounds for `worker`'s verdict, in words.
+    pub fn reason(&self, worker: usize, answers: &Answers) -> String {
+        self.norms.explain(&self.workers[worker], answers)
+    }
+
+    /// `worker`'s row under [`Self::COLUMNS`].
+    pub fn cells(&self, worker: usize, answers: &Answers) -> Vec<String> {
+        let row = &self.workers[worker];
+        // Adding zero turns a rounded -0 into 0.
+        let number = |value: Option<f64>| {
+            value.map_or_else(String::new, |value| ((value * 1e4).round() / 1e4 + 0.0).to_string())
+        };
+        let ends = |interval: Option<Interval>| {
+            [interval.map(|i| i.estimate), interval.map(|i| i.low), interval.map(|i| i.high)]
+                .map(number)
+        };
+        let partners = row
+            .collusion
+            .partners
+            .iter()
+            .map(|partner| answers.workers().get(partner.worker as usize));
+        let mut cells = vec![answers.workers().get(worker).to_owned(), row.answers.to_string()];
+        cells.extend(ends(row.accuracy));
+        cells.push(row.gold_answers.to_string());
+        cells
+            .extend([row.gold_accuracy().map(|gold| gold.estimate), row.spammer_score].map(number));
+        cells.extend(ends(row.skill));
+        cells.extend([row.seconds, row.collusion.bits].map(number));
+        cells.push(partners.collect::<Vec<_>>().join(" "));
+        cells.extend([row.kind(), row.verdict.name()].map(str::to_owned));
+        cells.push(self.reason(worker, answers));
+        cells
+    }
+}
+
+fn count_outvoted(answers: &Answers, rows: &mut [WorkerRow]) {
+    let mut votes = vec![0_u32; answers.classes().len()];
+    let mut outvoted = vec![0; rows.len()];
+    for task in (0..answers.tasks().len()).map(|task| answers.of_task(task)) {
+        task.clone().for_each(|answer| votes[usize::from(answer.class)] += 1);
+        let most = task.clone().map(|answer| votes[usize::from(answer.class)]).max();
+        for answer in task.clone() {
+            outvoted[answer.worker as usize] +=
+                u32::from(Some(votes[usize::from(answer.class)]) < most);
+        }
+        task.for_each(|answer| votes[usize::from(answer.class)] = 0);
+    }
+    rows.iter_mut().zip(outvoted).for_each(|(row, outvoted)| row.outvoted = outvoted);
+}
+
+fn norms(rows: &[WorkerRow], regressions: &[Regression], classes: usize) -> Norms {
+    let mut pooled = Regression::default();
+    for (_, regression) in
+        rows.iter().zip(regressions).filter(|(row, _)| row.collusion.partners.is_empty())
+    {
+        pooled.covariance += regression.covariance;
+        pooled.information += regression.information;
+    }
+    let total = |count: fn(&WorkerRow) -> u32| rows.iter().map(|row| count(row) as usize).sum();
+    Norms {
+        classes,
+        skill: pooled.skill(classes).map(Interval::within_unit),
+        gold_accuracy: share(total(|row| row.gold_right), total(|row| row.gold_answers)),
+        seconds: median(rows.iter().filter_map(|row| row.seconds).collect()),
+    }
+}

@@ -1,0 +1,214 @@
+//! From a worker's figures to a verdict that can be defended, and its reason in words.
+//!
+//! A block needs two things at 95% confidence: that the work cannot be told from guessing, and that
+//! it is under half as good as the crowd's. Anything less certain is for a person to review.
+
+use super::by_worker::is_constant;
+use super::interval::Interval;
+use super::report::WorkerRow;
+use crate::records::Answers;
+use crate::text::counted;
+
+/// Nobody is blocked on the crowd's word without being outvoted at least this often.
+const FEWEST_OUTVOTED: u32 = 3;
+/// A worker is hasty below this share of the crowd's median time.
+const HASTY_SHARE: f64 = 0.25;
+/// Fewer answers than this say nothing about haste.
+const FEWEST_TIMED: u32 = 5;
+
+/// In order of urgency.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Verdict {
+    Block,
+    Review,
+    NotEnoughEvidence,
+    Keep,
+}
+
+impl Verdict {
+    pub const ALL: [Self; 4] = [Self::Block, Self::Review, Self::NotEnoughEvidence, Self::Keep];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Block => "block",
+            Self::Review => "review",
+            Self::NotEnoughEvidence => "not enough evidence",
+            Self::Keep => "keep",
+        }
+    }
+}
+
+/// What settled a verdict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Finding {
+    Colluding,
+    FailsGold,
+    Constant,
+    Inverted,
+    Random,
+    /// Better than guessing, or wrong in a consistent way, but far below the crowd.
+    Weak,
+    Hasty,
+    Sound,
+    PassesGold,
+    TooFew,
+}
+
+impl Finding {
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Colluding => "colluding",
+            Self::FailsGold => "fails gold",
+            Self::Constant => "constant",
+            Self::Inverted => "inverted",
+            Self::Random => "random",
+            Self::Weak => "weak",
+            Self::Hasty => "hasty",
+            Self::Sound | Self::PassesGold | Self::TooFew => "",
+        }
+    }
+}
+
+/// What is usual in this crowd.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Norms {
+    pub classes: usize,
+    pub skill: Option<Interval>,
+    pub gold_accuracy: Option<f64>,
+    pub seconds: Option<f64>,
+}
+
+impl Norms {
+    pub fn judge(&self, row: &WorkerRow) -> (Verdict, Finding) {
+        if self.classes < 2 {
+            return (Verdict::NotEnoughEvidence, Finding::TooFew);
+        }
+        let beats_guessing = row.skill.is_some_and(|skill| skill.low > 0.0);
+        let on_gold = self.judge_on_gold(row);
+        let passes_gold = on_gold == Some(Verdict::Keep);
+        if !row.collusion.partners.is_empty() {
+            let may_be_the_source = beats_guessing || passes_gold || row.outvoted < FEWEST_OUTVOTED;
+            return (
+                if may_be_the_source { Verdict::Review } else { Verdict::Block },
+                Finding::Colluding,
+            );
+        }
+        match (self.judge_on_answers(row), on_gold) {
+            (Some((Verdict::Block, finding)), _) if passes_gold => (Verdict::Review, finding),
+            (Some(found @ (Verdict::Block, _)), _) => found,
+            (_, Some(verdict @ (Verdict::Block | Verdict::Review))) => {
+                (verdict, Finding::FailsGold)
+            }
+            (Some(found), _) => found,
+            _ if beats_guessing => (Verdict::Keep, Finding::Sound),
+            _ if passes_gold => (Verdict::Keep, Finding::PassesGold),
+            _ if self.is_hasty(row) => (Verdict::Review, Finding::Hasty),
+            _ => (Verdict::NotEnoughEvidence, Finding::TooFew),
+        }
+    }
+
+    /// What there is against a worker in how their answers follow the others'.
+    fn judge_on_answers(&self, row: &WorkerRow) -> Option<(Verdict, Finding)> {
+        // The low end, so that a crowd which may itself be guessing convicts nobody.
+        let (skill, crowd) = (row.skill?, self.skill?.low);
+        if crowd <= 0.0 || row.outvoted == 0 || skill.high >= crowd || skill.estimate >= crowd / 2.0
+        {
+            return None;
+        }
+        let is_consistent =
+            self.classes > 2 && row.spammer_score.is_some_and(|score| score > 0.75 * crowd);
+        let finding = if is_constant(row.favourite.1, row.answers) {
+            Finding::Constant
+        } else if skill.high < 0.0 {
+            Finding::Inverted
+        } else if skill.low > 0.0 || is_consistent {
+            Finding::Weak
+        } else {
+            Finding::Random
+        };
+        let is_proven =
+            skill.high < crowd / 2.0 && skill.low <= 0.0 && row.outvoted >= FEWEST_OUTVOTED;
+        Some((
+            if is_proven && finding != Finding::Weak { Verdict::Block } else { Verdict::Review },
+            finding,
+        ))
+    }
+
+    fn judge_on_gold(&self, row: &WorkerRow) -> Option<Verdict> {
+        let (gold, chance) = (row.gold_accuracy()?, 1.0 / self.classes as f64);
+        let crowd = self.gold_accuracy?.max(chance);
+        let bar = chance.midpoint(crowd);
+        if gold.high < bar && gold.low <= chance {
+            Some(Verdict::Block)
+        } else if gold.high < crowd && gold.estimate < bar {
+            Some(Verdict::Review)
+        } else {
+            // Gold that is all of one class is passed by always giving that class.
+            (gold.low > chance && row.favourite.1 < row.answers).then_some(Verdict::Keep)
+        }
+    }
+
+    fn is_hasty(&self, row: &WorkerRow) -> bool {
+        let times = row.seconds.zip(self.seconds);
+        row.answers >= FEWEST_TIMED && times.is_some_and(|(own, crowd)| own < HASTY_SHARE * crowd)
+    }
+
+    pub fn explain(&self, row: &WorkerRow, answers: &Answers) -> String {
+        let mut parts = vec![self.main_reason(row, answers)];
+        if row.gold_answers > 0 {
+            parts.push(format!(
+                "right on {} of {}",
+                row.gold_right,
+                counted(row.gold_answers as usize, "gold answer")
+            ));
+        }
+        if let (true, Some(own), Some(crowd)) = (self.is_hasty(row), row.seconds, self.seconds) {
+            parts.push(format!("takes {own:.1} s an answer, where most take {crowd:.1} s"));
+        }
+        parts.join("; ")
+    }
+
+    fn main_reason(&self, row: &WorkerRow, answers: &Answers) -> String {
+        let all = counted(row.answers as usize, "answer");
+        let outvoted = format!("outvoted on {} of {all}", row.outvoted);
+        let skill = row.skill.zip(self.skill).map_or_else(String::new, |(own, crowd)| {
+            format!(" (skill {:.2}, the crowd's {:.2})", own.estimate, crowd.estimate)
+        });
+        match row.finding {
+            Finding::Colluding => row.collusion.partners.first().map_or_else(String::new, |partner| {
+                let name = answers.workers().get(partner.worker as usize);
+                let (matches, shared, against) = (partner.matches, partner.shared, partner.against_vote);
+                format!("matches {name} on {matches} of {shared} shared tasks, {against} of them against the vote")
+            }),
+            Finding::FailsGold => "does badly on gold tasks".to_owned(),
+            Finding::Constant => {
+                let class = answers.classes().get(usize::from(row.favourite.0));
+                format!("says {class} in {} of {all}, whatever the task, and is outvoted on {}", row.favourite.1, row.outvoted)
+            }
+            Finding::Inverted => format!("is wrong more often than a guess would be{skill}, and {outvoted}"),
+            Finding::Random if row.verdict == Verdict::Block => format!("does no better than guessing{skill}, and is {outvoted}"),
+            Finding::Random => format!("may be guessing{skill}, and is {outvoted}"),
+            Finding::Weak => format!("is far less accurate than the crowd{skill}, and {outvoted}"),
+            Finding::Hasty => "is very fast, and the answers do not yet show care".to_owned(),
+            Finding::Sound => format!("clearly does better than guessing over {all}{skill}"),
+            Finding::PassesGold => "clearly does better than guessing on gold tasks".to_owned(),
+            Finding::TooFew => self.what_is_lacking(row),
+        }
+    }
+
+    fn what_is_lacking(&self, row: &WorkerRow) -> String {
+        let tasks = counted(row.compared as usize, "task");
+        match row.compared {
+            _ if row.answers == 0 => "has no answers that count".to_owned(),
+            _ if self.classes < 2 => {
+                "every answer is the same class, so no worker stands out".to_owned()
+            }
+            0 => "nobody else answered the same tasks".to_owned(),
+            ..20 => format!("too few answers: {tasks} shared with others"),
+            _ if row.outvoted == 0 => {
+                format!("matches the vote on all {tasks}, but they are too alike to show skill")
+            }
+            _ => format!("{tasks} do not settle whether this is skill or luck"),
+        }
+    }
+}
