@@ -6,4 +6,4 @@ mod names;
 
 pub(crate) use answers::Answer;
 pub use answers::Answers;
-pub(crate) use names::{Names, name_order};
+pub(crate) use names::{Interner, Names, name_order};

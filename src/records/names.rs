@@ -1,6 +1,10 @@
 //! The ids of tasks, workers or classes, numbered in sorted order.
 
 use std::cmp::Ordering;
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 /// Distinct names in [`name_order`], packed into one string.
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
@@ -14,19 +18,23 @@ impl Names {
     pub fn from_sorted<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Self {
         let mut packed = Self::default();
         for name in names {
-            packed.text.push_str(name.as_ref());
-            packed.ends.push(packed.text.len());
+            packed.push(name.as_ref());
         }
         packed
     }
 
+    fn push(&mut self, name: &str) {
+        self.text.push_str(name);
+        self.ends.push(self.text.len());
+    }
+
     /// Sorts names and drops repeats.
     pub fn collect<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut names: Vec<_> = names.into_iter().collect();
-        names.sort_unstable();
-        names.dedup();
-        names.sort_by(|a, b| name_order(a, b));
-        Self::from_sorted(names)
+        let mut interner = Interner::default();
+        for name in names {
+            interner.intern(name);
+        }
+        interner.finish().0
     }
 
     /// `t01`, `t02`, and so on, padded so that their order is their number.
@@ -52,6 +60,15 @@ impl Names {
         (0..self.len()).map(|index| self.get(index))
     }
 
+    /// The names that hold `byte`, found without looking at each in turn.
+    pub fn containing(&self, byte: u8) -> impl Iterator<Item = &str> {
+        let mut last = None;
+        memchr::memchr_iter(byte, self.text.as_bytes())
+            .map(|offset| self.ends.partition_point(|&end| end <= offset))
+            .filter(move |&index| last.replace(index) != Some(index))
+            .map(|index| self.get(index))
+    }
+
     /// The number of `name`.
     pub fn find(&self, name: &str) -> Option<usize> {
         let (mut low, mut high) = (0, self.len());
@@ -69,13 +86,117 @@ impl Names {
 
 /// Numbers by value, then other text by bytes. Names stay text: `007` sorts beside `7` but is not `7`.
 pub(crate) fn name_order(a: &str, b: &str) -> Ordering {
-    let number = |name: &str| name.parse::<f64>().ok().filter(|value| value.is_finite());
-    match (number(a), number(b)) {
-        (Some(x), Some(y)) => x.total_cmp(&y).then_with(|| a.cmp(b)),
-        (Some(_), None) => Ordering::Less,
-        (None, Some(_)) => Ordering::Greater,
-        (None, None) => a.cmp(b),
+    sort_key(a).cmp(&sort_key(b)).then_with(|| a.cmp(b))
+}
+
+/// Whether a name is text, and then its value or its first bytes as an integer of the same order.
+fn sort_key(name: &str) -> (bool, u64) {
+    match name.parse::<f64>() {
+        Ok(value) if value.is_finite() => {
+            let bits = value.to_bits();
+            (false, if value.is_sign_negative() { !bits } else { bits | 1 << 63 })
+        }
+        _ => (true, first_bytes(name).swap_bytes()),
     }
+}
+
+/// Up to eight bytes of `name`, the first in the lowest place.
+#[inline]
+fn first_bytes(name: &str) -> u64 {
+    let bytes = name.as_bytes();
+    // Reads that overlap cover every length without a loop or a copy.
+    match (bytes.first_chunk(), bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(&eight), ..) => u64::from_le_bytes(eight),
+        (_, Some(&head), Some(&tail)) => {
+            let [head, tail] = [head, tail].map(|four| u64::from(u32::from_le_bytes(four)));
+            head | tail << (8 * (bytes.len() - 4))
+        }
+        _ if bytes.is_empty() => 0,
+        _ => {
+            let placed = |at: usize| u64::from(bytes[at]) << (8 * at);
+            placed(0) | placed(bytes.len() / 2) | placed(bytes.len() - 1)
+        }
+    }
+}
+
+/// Numbers names in the order in which they are first met.
+#[derive(Debug, Default)]
+pub(crate) struct Interner {
+    /// Not yet in order.
+    names: Names,
+    table: HashTable<Slot>,
+    hasher: RandomState,
+}
+
+/// A name of up to eight bytes is all in its slot, so finding it touches no other memory.
+#[derive(Debug, Clone, Copy)]
+struct Slot {
+    first_bytes: u64,
+    length: u32,
+    number: u32,
+}
+
+impl Interner {
+    /// The number of `name`, which is added if it is new.
+    #[inline]
+    pub fn intern(&mut self, name: &str) -> u32 {
+        let wanted = Slot { first_bytes: first_bytes(name), length: name.len() as u32, number: 0 };
+        let hash = hash_of(&self.hasher, &wanted, || name);
+        let found = self.table.find(hash, |slot| {
+            (slot.first_bytes, slot.length) == (wanted.first_bytes, wanted.length)
+                && (name.len() <= 8 || self.get(slot.number) == name)
+        });
+        match found {
+            Some(slot) => slot.number,
+            None => self.add(name, hash, wanted),
+        }
+    }
+
+    fn add(&mut self, name: &str, hash: u64, slot: Slot) -> u32 {
+        let number = self.len() as u32;
+        self.names.push(name);
+        let rehash =
+            |old: &Slot| hash_of(&self.hasher, old, || self.names.get(old.number as usize));
+        self.table.insert_unique(hash, Slot { number, ..slot }, rehash);
+        number
+    }
+
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    pub fn get(&self, number: u32) -> &str {
+        self.names.get(number as usize)
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.names.iter()
+    }
+
+    /// The names in order, and the place there of each number that was handed out.
+    pub fn finish(self) -> (Names, Vec<u32>) {
+        let Self { names, table, .. } = self;
+        drop(table);
+        let keyed = names.iter().zip(0..).map(|(name, number)| {
+            let (is_text, key) = sort_key(name);
+            (is_text, key, number)
+        });
+        let mut order: Vec<(bool, u64, u32)> = keyed.collect();
+        let name = |entry: &(bool, u64, u32)| names.get(entry.2 as usize);
+        order.sort_unstable_by(|a, b| {
+            (a.0, a.1).cmp(&(b.0, b.1)).then_with(|| name(a).cmp(name(b)))
+        });
+        let mut places = vec![0; order.len()];
+        for (entry, place) in order.iter().zip(0..) {
+            places[entry.2 as usize] = place;
+        }
+        (Names::from_sorted(order.iter().map(name)), places)
+    }
+}
+
+#[inline]
+fn hash_of<'a>(hasher: &RandomState, slot: &Slot, name: impl FnOnce() -> &'a str) -> u64 {
+    if slot.length <= 8 { hasher.hash_one(slot.first_bytes) } else { hasher.hash_one(name()) }
 }
 
 #[cfg(test)]
@@ -88,6 +209,25 @@ mod tests {
         assert_eq!(names.iter().collect::<Vec<_>>(), ["-1", "007", "7", "10", "NaN", "b"]);
         assert_eq!(names.find("7"), Some(2));
         assert_eq!(names.find("07"), None);
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn interning_agrees_with_a_plain_sort(
+            names in proptest::collection::vec("-?[0-9]{1,3}|(aaaaaaa)?[ab\\x00é]{0,4}", 0..60),
+        ) {
+            let mut interner = Interner::default();
+            let numbers: Vec<_> = names.iter().map(|name| interner.intern(name)).collect();
+            let (sorted, places) = interner.finish();
+            for (name, number) in names.iter().zip(numbers) {
+                assert_eq!(sorted.get(places[number as usize] as usize), name);
+            }
+            let mut expected = names.clone();
+            let value = |name: &str| name.parse().unwrap_or(f64::INFINITY);
+            expected.sort_by(|a, b| value(a).total_cmp(&value(b)).then(a.cmp(b)));
+            expected.dedup();
+            assert!(sorted.iter().eq(&expected));
+        }
     }
 
     #[test]

@@ -31,7 +31,8 @@ impl<'a> Csv<'a> {
         self.guarded += usize::from(guard);
         let text = if self.for_terminal { printable(text) } else { text.into() };
         // Semicolons and tabs are quoted too, for spreadsheets that would split on them.
-        let quoted = text.bytes().any(|byte| b",\"\n\r;\t".contains(&byte));
+        let quoted =
+            text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
         if quoted {
             self.row.push(b'"');
         }
@@ -52,6 +53,34 @@ impl<'a> Csv<'a> {
     pub fn value(&mut self, value: impl Display) -> &mut Self {
         // Writing to memory cannot fail.
         let _ = write!(self.row, "{value},");
+        self
+    }
+
+    /// Adds a whole number, several times faster than [`Self::value`] does.
+    pub fn count(&mut self, count: usize) -> &mut Self {
+        match u8::try_from(count) {
+            Ok(digit @ 0..10) => self.row.extend_from_slice(&[b'0' + digit, b',']),
+            _ => return self.value(count),
+        }
+        self
+    }
+
+    /// Adds a number from 0 to 1, rounded to eight decimals.
+    pub fn probability(&mut self, probability: f64) -> &mut Self {
+        const ONE: u32 = 100_000_000;
+        let mut units = (probability * f64::from(ONE) + 0.5) as u32;
+        if units == 0 || units >= ONE {
+            return self.count(usize::from(units > 0));
+        }
+        let mut cell = *b"0.00000000";
+        for digit in cell[2..].iter_mut().rev() {
+            *digit += (units % 10) as u8;
+            units /= 10;
+        }
+        let zeros = cell.iter().rev().take_while(|&&digit| digit == b'0').count();
+        self.row.extend_from_slice(&cell);
+        self.row.truncate(self.row.len() - zeros);
+        self.row.push(b',');
         self
     }
 
@@ -105,6 +134,17 @@ pub(crate) fn guard_note(guarded: usize) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn probabilities_are_rounded_and_lose_their_trailing_zeros() {
+        let mut bytes = Vec::new();
+        let mut csv = Csv::new(&mut bytes, false);
+        for probability in [0.0, 1e-12, 0.000_012, 0.5, 2.0 / 3.0, 1.0 - 1e-12] {
+            csv.probability(probability);
+        }
+        csv.count(7).count(1234).end_row().unwrap();
+        assert_eq!(bytes, b"0,0,0.000012,0.5,0.66666667,1,7,1234\n");
+    }
 
     #[test]
     fn formulas_are_guarded_and_numbers_are_not() {

@@ -85,15 +85,18 @@ impl Table {
         match self.candidates(column)[..] {
             [] => Ok(None),
             [only] => Ok(Some(only)),
-            ref several => {
-                let (role, names) = (column.role, self.list_columns(several.iter().copied()));
-                let remedy = match column.flag {
-                    "" => "rename or remove all but one".to_owned(),
-                    flag => format!("choose one with {flag}, by its name or its number"),
-                };
-                Err(self.header_error(format!("the {role} could be any of {names}"), remedy))
-            }
+            ref several => Err(self.ambiguous(column, several)),
         }
+    }
+
+    /// The error for a column that could be any of `candidates`.
+    pub fn ambiguous(&self, column: &Column, candidates: &[usize]) -> Error {
+        let (role, names) = (column.role, self.list_columns(candidates.iter().copied()));
+        let remedy = match column.flag {
+            "" => "rename or remove all but one".to_owned(),
+            flag => format!("choose one with {flag}, by its name or its number"),
+        };
+        self.header_error(format!("the {role} could be any of {names}"), remedy)
     }
 
     /// The columns with a usual name for `column`: those with its own name, if there are any.
@@ -104,7 +107,10 @@ impl Table {
             (0..keys.len()).filter(|&at| is_match(&keys[at])).collect()
         };
         let own = matching(&column.aliases[..column.aliases.len().min(1)]);
-        if own.is_empty() { matching(column.aliases) } else { own }
+        let mut found = if own.is_empty() { matching(column.aliases) } else { own };
+        // Beside `question_id`, `question` is the text.
+        found.retain(|&at| !keys.contains(&format!("{}id", keys[at])));
+        found
     }
 
     /// The first column called `name`, whatever its case, spaces and punctuation.
@@ -162,7 +168,7 @@ impl Table {
 
     /// Whether the row taken for the header resembles the rows below it.
     pub fn looks_headerless(&self) -> bool {
-        if self.named_by_user || self.headers.iter().any(|header| is_usual_header(header)) {
+        if self.has_certain_header() || self.headers.iter().any(|header| is_usual_header(header)) {
             return false;
         }
         let rows = self.preview(200);

@@ -90,6 +90,11 @@ impl Table {
     }
 }
 
+/// One cell as Unix seconds, if it is a time that can be read in only one way.
+pub(crate) fn parse_time(cell: &str) -> Option<f64> {
+    read_time(cell).and_then(|[one, other]| one.filter(|_| one == other))
+}
+
 fn read_time(cell: &str) -> Option<Readings> {
     if let Some(number) = parse_number(cell) {
         // In seconds these would be after the year 5000, so they count a finer unit.

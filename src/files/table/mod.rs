@@ -5,6 +5,7 @@ mod converted;
 mod dates;
 mod dialect;
 mod encoding;
+mod header;
 mod json;
 mod numbers;
 mod records;
@@ -15,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub(crate) use columns::{Column, header_key, shortened};
-pub(crate) use dates::DateOrder;
+pub(crate) use dates::{DateOrder, parse_time};
 pub(crate) use encoding::decode;
 pub(crate) use json::json_text;
 pub(crate) use numbers::{is_missing_value, parse_number};
@@ -51,6 +52,10 @@ pub(crate) struct Table {
     named_by_user: bool,
     /// The offset and line in `text` of the first row under the header.
     body: (usize, usize),
+    /// The same for the first row of all.
+    top: (usize, usize),
+    /// The note on rows that were skipped above the header.
+    titles: Option<String>,
     notes: Vec<String>,
     repeated_headers: AtomicUsize,
 }
@@ -65,6 +70,19 @@ impl Table {
     pub fn open_watched(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<Self> {
         let name = source::display_name(path);
         Self::parse(name, read_bytes(path, progress)?, options, progress)
+            .map_err(|error| error.in_file(name))
+    }
+
+    /// Opens a file that goes with another, whose `encoding` it shares unless it is valid UTF-8.
+    pub fn open_companion(
+        path: &Path,
+        encoding: Option<&str>,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let (name, bytes) = (source::display_name(path), read_bytes(path, progress)?);
+        let is_utf8 = !bytes.contains(&0) && str::from_utf8(&bytes).is_ok();
+        let encoding = encoding.filter(|_| !is_utf8).map(str::to_owned);
+        Self::parse(name, bytes, &ReadOptions { encoding, ..ReadOptions::default() }, progress)
             .map_err(|error| error.in_file(name))
     }
 
@@ -97,6 +115,8 @@ impl Table {
             header_line: 1,
             named_by_user: false,
             body: (0, 1),
+            top: (0, 1),
+            titles: None,
             notes: Vec::new(),
             repeated_headers: AtomicUsize::new(0),
         };
@@ -113,7 +133,7 @@ impl Table {
                 return if table.headers.is_empty() { Err(empty()) } else { Ok(table) };
             }
             let (delimiter, start) = dialect::sniff(&table.text);
-            (table.delimiter, table.body) = (delimiter, (start.offset, start.line));
+            (table.delimiter, table.top) = (delimiter, (start.offset, start.line));
             table.format = match delimiter {
                 b'\t' => "tab-separated",
                 b';' => "semicolon-separated",
@@ -124,51 +144,6 @@ impl Table {
         }
         table.settle_header(&options.columns)?;
         Ok(table)
-    }
-
-    /// Moves the start of the body past any titles and the header.
-    fn settle_header(&mut self, names: &[String]) -> Result<()> {
-        let mut records = Records::new(&self.text, self.delimiter, self.body.0, self.body.1);
-        let rows = dialect::sample(records.clone());
-        let titles = dialect::title_rows(&rows);
-        let Some(first) = rows.get(titles) else {
-            while records.read(&mut Row::default())? {}
-            return Err(empty());
-        };
-        let is_header = names.is_empty()
-            || dialect::known_headers(&first.row) >= 2
-            || first.row.cells().eq(names);
-        // With no header to go by, only a lone cell is surely a title.
-        let lone_cells = rows.iter().take_while(|sampled| sampled.row.filled() == 1).count();
-        let titles = if is_header { titles } else { titles.min(lone_cells) };
-        if titles > 0 {
-            let (count, first) = (counted(titles, "row"), shortened(rows[0].row.get(0), 40));
-            self.notes.push(format!("skipped {count} above the table, beginning `{first}`"));
-        }
-        let first = &rows[titles];
-        records = first.before.clone();
-        if is_header {
-            records.read(&mut Row::default())?;
-        }
-        self.header_line = self.original_line(first.row.line);
-        self.headers = first.row.cells().take(first.row.reach()).map(str::to_owned).collect();
-        if !names.is_empty() {
-            let width = rows[titles..].iter().map(|sampled| sampled.row.reach()).max();
-            self.headers = names.to_vec();
-            self.headers.resize(names.len().max(width.unwrap_or(0)), String::new());
-            self.named_by_user = true;
-            if is_header {
-                self.notes.push(format!("skipped the header on line {}", self.header_line));
-            }
-        } else if self.original_lines.is_none() {
-            // A header that ends in delimiters has columns without names.
-            self.headers
-                .resize(first.row.cells.len().min(rows_reach(&rows[titles..])), String::new());
-        } else {
-            self.headers.resize(rows_reach(&rows[titles..]), String::new());
-        }
-        self.body = (records.offset, records.line);
-        Ok(())
     }
 
     /// What the file is called in messages.
@@ -185,12 +160,19 @@ impl Table {
         &self.headers
     }
 
+    /// About how many rows there are, going by the length of the first.
+    pub fn estimated_rows(&self) -> usize {
+        let rows = dialect::sample(self.records());
+        let sampled = rows.last().map_or(0, |last| last.before.offset - self.body.0);
+        (self.text.len().saturating_mul(rows.len()) / sampled.max(1)).min(self.text.len() / 2)
+    }
+
     /// What was guessed or skipped, each with the file's name. Complete once rows were visited.
     pub fn notes(&self) -> Vec<String> {
         let repeats = self.repeated_headers.load(Relaxed);
         let repeats =
             (repeats > 0).then(|| format!("skipped {} of the header", counted(repeats, "repeat")));
-        let notes = self.notes.iter().cloned().chain(repeats);
+        let notes = self.notes.iter().chain(&self.titles).cloned().chain(repeats);
         notes.map(|note| format!("{}: {note}", self.name.display())).collect()
     }
 
@@ -228,7 +210,11 @@ impl Table {
     /// Files that were joined end to end repeat their header.
     #[inline]
     fn is_header(&self, row: &Row, reach: usize) -> bool {
-        reach > 1 && reach == self.headers.len() && row.cells().take(reach).eq(&self.headers)
+        let is_name = |header: &String| header.len() > 2 && parse_number(header).is_none();
+        reach > 1
+            && row.get(reach - 1) == self.headers.get(reach - 1).map_or("", |header| header)
+            && self.headers.iter().enumerate().all(|(at, header)| row.get(at) == header)
+            && self.headers.iter().any(is_name)
     }
 
     #[inline]
@@ -246,10 +232,6 @@ impl Table {
         Error::new(format!("this row has {cells} cells, but the header names {columns}"))
             .with_remedy("put quotes around a cell that holds the separator, or name every column")
     }
-}
-
-fn rows_reach(rows: &[dialect::Sampled]) -> usize {
-    rows.iter().map(|sampled| sampled.row.reach()).max().unwrap_or(0)
 }
 
 fn empty() -> Error {

@@ -1,13 +1,18 @@
 //! One sheet of an `.xlsx` workbook as a table.
 
-use std::io::Cursor;
+use std::io::{self, Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use zip::ZipArchive;
 
 use super::converted::Converted;
 use super::records::COLUMNS;
+use super::source::check_unpacked;
 use crate::error::{Error, Result};
+use crate::limits::Limit;
 use crate::progress::Progress;
+
+const WORKBOOK_BYTES: Limit = Limit { things: "unpacked bytes of workbook", most: 1 << 29 };
 
 /// The rows of the sheet that is `named`, or of the first that holds anything.
 pub(super) fn convert(
@@ -17,6 +22,7 @@ pub(super) fn convert(
     progress: &Progress,
 ) -> Result<Converted> {
     progress.begin("reading the workbook", 0)?;
+    check_size(bytes, progress)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let sheets = workbook.sheets_metadata().iter().filter(|sheet| {
         sheet.typ == SheetType::WorkSheet
@@ -44,6 +50,26 @@ pub(super) fn convert(
         }
     }
     Ok(Converted::default())
+}
+
+/// Unpacks every part to nowhere, since the sizes that an archive declares may be false.
+fn check_size(bytes: &[u8], progress: &Progress) -> Result<()> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut unpacked = 0;
+    for index in 0..archive.len() {
+        let mut part = archive.by_index(index).map_err(unreadable)?;
+        loop {
+            let step = io::copy(&mut part.by_ref().take(1 << 20), &mut io::sink());
+            match step.map_err(unreadable)? {
+                0 => break,
+                count => unpacked += count as usize,
+            }
+            check_unpacked(bytes.len(), unpacked)?;
+            WORKBOOK_BYTES.check(unpacked, "save the sheet as CSV")?;
+            progress.check()?;
+        }
+    }
+    Ok(())
 }
 
 /// Goes cell by cell, because a dense grid out to one stray cell could fill the memory.

@@ -1,6 +1,8 @@
 //! `[answers]`: real answers in place of simulated ones.
 
-use crate::scenario::field::section;
+use crate::aggregate::Repeated;
+use crate::scenario::Choice;
+use crate::scenario::field::{choice, section};
 use crate::scenario::kind::Kind;
 
 section! {
@@ -8,5 +10,49 @@ section! {
     AnswersSection in "answers" {
         /// The answers file, or a list of files.
         file: Vec<String> = Kind::Paths.optional("none", "labels.csv");
+        /// True labels, used only to score the result.
+        truth: Option<String> = Kind::Path.optional("none", "truth.csv");
+        /// Known labels that the method may use.
+        gold: Option<String> = Kind::Path.optional("none", "gold.csv");
+        /// The ids of workers to leave out.
+        excluded: Vec<String> = Kind::Texts.optional("nobody", r#"["w17"]"#);
+        /// A file that lists more workers to leave out.
+        exclude_workers: Option<String> = Kind::Path.optional("none", "block.csv");
+        /// Which of a worker's repeated answers to keep.
+        repeated: Repeated = choice::<Repeated>().or("all");
+        /// Whether work that was rejected still counts.
+        keep_rejected: bool = Kind::Flag.or("false");
+        /// The question to read, where there are several.
+        question: Option<String> = Kind::Text.optional("auto", "sentiment");
+        /// The Zooniverse workflow to read.
+        workflow: Option<String> = Kind::Text.optional("auto", "1234");
+        /// The column of tasks. Of a list, each file uses the first it has.
+        task_column: Vec<String> = Kind::Texts.optional("auto", "item");
+        /// The column of workers.
+        worker_column: Option<String> = Kind::Text.optional("auto", "annotator");
+        /// The column of labels.
+        label_column: Option<String> = Kind::Text.optional("auto", "rating");
+        /// The column of labels in the truth and gold files.
+        truth_column: Option<String> = Kind::Text.optional("auto", "truth");
+        /// Names for the columns of a file with no header.
+        columns: Vec<String> = Kind::Texts.optional("header", r#"["task", "worker", "label"]"#);
+        /// Whether each row is a task and each column a worker.
+        wide: bool = Kind::Flag.or("false");
+        /// Whether a wide table's first row holds names.
+        header: Option<bool> = Kind::Flag.optional("auto", "true");
+        /// The columns of a wide table that are workers.
+        raters: Vec<String> = Kind::Texts.optional("auto", r#"["ann", "bo"]"#);
+        /// Labels that mean no answer was given.
+        no_answer: Vec<String> = Kind::Texts.optional("none", r#"["NA"]"#);
+        /// The text encoding of the files.
+        encoding: Option<String> = Kind::Text.optional("auto", "windows-1252");
+        /// The sheet of a workbook.
+        sheet: Option<String> = Kind::Text.optional("first", "Sheet1");
+    }
+}
+
+impl Choice for Repeated {
+    fn options() -> Vec<(&'static str, Self)> {
+        Self::ALL.iter().map(|&rule| (rule.name(), rule)).collect()
     }
 }

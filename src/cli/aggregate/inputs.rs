@@ -1,0 +1,135 @@
+//! The flags that say how files are read. Each is also a key of a scenario's `[answers]`.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{BoolishValueParser, PossibleValuesParser};
+
+use crate::aggregate::Repeated;
+use crate::error::Result;
+use crate::files::table::ReadOptions;
+use crate::scenario::{Origin, Scenario, Value, find_field};
+
+// What any table may need.
+#[derive(clap::Args, Debug, Clone, Default)]
+pub(in crate::cli) struct TableArgs {
+    /// Name the columns of a file with no header, such as worker,task,label
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = READING)]
+    columns: Vec<String>,
+    /// The text encoding, if it is not UTF-8, UTF-16 or Windows-1252
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    encoding: Option<String>,
+    /// The sheet of an .xlsx workbook [default: the first]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    sheet: Option<String>,
+}
+
+const READING: &str = "Reading files";
+const KNOWN: &str = "What else is known";
+
+impl TableArgs {
+    pub fn options(&self) -> ReadOptions {
+        let Self { columns, encoding, sheet } = self.clone();
+        ReadOptions { encoding, sheet, columns }
+    }
+}
+
+// What answer files may need.
+#[derive(clap::Args, Debug, Clone, Default)]
+pub(in crate::cli) struct InputArgs {
+    /// True labels (task,label), used only to score the result
+    #[arg(long, value_name = "FILE", help_heading = KNOWN)]
+    truth: Option<PathBuf>,
+    /// Known labels (task,label) that the method may use
+    #[arg(long, value_name = "FILE", help_heading = KNOWN)]
+    gold: Option<PathBuf>,
+    /// Leave out the workers that this file lists, and say what that changes
+    #[arg(long, value_name = "FILE", help_heading = KNOWN)]
+    exclude_workers: Option<PathBuf>,
+
+    /// The question to aggregate, where an export has several
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    question: Option<String>,
+    /// The Zooniverse workflow, by id or name
+    #[arg(long, value_name = "ID", help_heading = READING)]
+    workflow: Option<String>,
+    /// The column of tasks, by name or number; given again, each file uses the first that it has
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    task_column: Vec<String>,
+    /// The column of workers
+    #[arg(long, value_name = "NAME", help_heading = READING, conflicts_with = "wide")]
+    worker_column: Option<String>,
+    /// The column of labels
+    #[arg(long, value_name = "NAME", help_heading = READING, conflicts_with = "wide")]
+    label_column: Option<String>,
+    /// The column of labels in the truth and gold files
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    truth_column: Option<String>,
+    /// Each row is a task and each column a worker
+    #[arg(long, help_heading = READING)]
+    wide: bool,
+    /// Whether a wide table's first row holds names
+    #[arg(long, value_name = "yes|no", help_heading = READING, requires = "wide")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    header: Option<bool>,
+    /// The columns of a wide table that are workers
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = READING)]
+    raters: Vec<String>,
+    /// A label that means no answer was given, such as NA; may be given again
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true, help_heading = READING)]
+    no_answer: Vec<String>,
+    /// Which answers count when a worker repeats a task [default: all]
+    #[arg(long, value_name = "WHICH", help_heading = READING)]
+    #[arg(value_parser = PossibleValuesParser::new(Repeated::ALL.iter().map(|rule| rule.name())))]
+    repeated: Option<String>,
+    /// Count work that the export marks as rejected or tainted
+    #[arg(long, help_heading = READING)]
+    keep_rejected: bool,
+    #[command(flatten)]
+    table: TableArgs,
+}
+
+impl InputArgs {
+    /// `scenario` with `files`, if there are any, and these flags written into its `[answers]`.
+    pub fn apply(&self, scenario: &Scenario, files: &[PathBuf]) -> Result<Scenario> {
+        // A path that is typed is relative to the working folder, not to the scenario.
+        let path_text = |path: &Path| match (scenario.origin(), std::path::absolute(path)) {
+            (Origin::File(_), Ok(absolute)) if path != "-" => absolute.display().to_string(),
+            _ => path.display().to_string(),
+        };
+        let path = |path: &Option<PathBuf>| path.as_deref().map(path_text).map(Value::Text);
+        let text = |text: &Option<String>| text.clone().map(Value::Text);
+        let flag = |is_given: bool| is_given.then_some(Value::Flag(true));
+        let texts = |texts: &[String]| match texts {
+            [] => None,
+            [only] => Some(Value::Text(only.clone())),
+            several => Some(Value::List(several.to_vec())),
+        };
+        let files: Vec<_> = files.iter().map(|file| path_text(file)).collect();
+        let given = [
+            ("file", texts(&files)),
+            ("truth", path(&self.truth)),
+            ("gold", path(&self.gold)),
+            ("exclude_workers", path(&self.exclude_workers)),
+            ("question", text(&self.question)),
+            ("workflow", text(&self.workflow)),
+            ("task_column", texts(&self.task_column)),
+            ("worker_column", text(&self.worker_column)),
+            ("label_column", text(&self.label_column)),
+            ("truth_column", text(&self.truth_column)),
+            ("wide", flag(self.wide)),
+            ("header", self.header.map(Value::Flag)),
+            ("raters", texts(&self.raters)),
+            ("no_answer", texts(&self.no_answer)),
+            ("repeated", text(&self.repeated)),
+            ("keep_rejected", flag(self.keep_rejected)),
+            ("columns", texts(&self.table.columns)),
+            ("encoding", text(&self.table.encoding)),
+            ("sheet", text(&self.table.sheet)),
+        ];
+        let mut changes = Vec::new();
+        for (key, value) in given.into_iter().filter_map(|(key, value)| Some((key, value?))) {
+            changes.push((find_field(&format!("answers.{key}"))?.1, value));
+        }
+        if changes.is_empty() { Ok(scenario.clone()) } else { scenario.with_values(changes) }
+    }
+}

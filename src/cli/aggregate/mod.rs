@@ -1,0 +1,199 @@
+//! `crowdveil aggregate`: answers in, labels out.
+
+pub(super) mod inputs;
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use inputs::InputArgs;
+
+use super::console::{self, note, warn};
+use crate::aggregate::{Method, Settings};
+use crate::error::Result;
+use crate::files::output::{Csv, guard_note, protect_inputs, save_folder};
+use crate::progress::Progress;
+use crate::scenario::Scenario;
+use crate::study::labelling::{Dataset, Exclusion, Labeller, Labelling, Source};
+use crate::study::metrics::Metrics;
+
+const EXAMPLES: &str = "\
+Examples:
+  crowdveil aggregate export.csv > labels.csv
+  crowdveil aggregate export.csv --out results --relabel 100
+  crowdveil aggregate export.csv --exclude-workers results/block.csv --out cleaned
+  crowdveil aggregate round1.csv round2.csv --task-column image_url
+  crowdveil aggregate answers.csv --method dawid-skene --truth truth.csv --json
+  crowdveil aggregate ratings.xlsx --wide";
+
+/// Turn a crowd's answers into labels, and report on its workers
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Tables of task, worker and label, or exports from Mechanical Turk, Toloka, Label Studio,
+    /// Zooniverse or Appen; - is standard input
+    #[arg(required = true)]
+    answers: Vec<PathBuf>,
+
+    /// Print the metrics as JSON in place of the labels
+    #[arg(long)]
+    json: bool,
+    /// Write labels, workers, a block list, confusion matrices, the trace and a summary here
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the N most doubtful tasks in place of the labels, or add them to --out as relabel.csv
+    #[arg(long, value_name = "N")]
+    relabel: Option<usize>,
+    /// Do not put a ' before cells that a spreadsheet would run as formulas
+    #[arg(long)]
+    verbatim: bool,
+
+    /// How answers become labels
+    #[arg(long, value_name = "NAME", default_value = "auto", help_heading = METHOD)]
+    #[arg(value_parser = method_parser())]
+    method: Method,
+    /// Imaginary answers that dawid-skene and one-coin add to each worker; 0 adds none [default: 1]
+    #[arg(long, value_name = "X", value_parser = not_negative, help_heading = METHOD)]
+    #[arg(allow_negative_numbers = true)]
+    smoothing: Option<f64>,
+    /// Stop at a change smaller than this; 0 runs to the cap [default: the method's own]
+    #[arg(long, value_name = "X", value_parser = not_negative, help_heading = METHOD)]
+    #[arg(allow_negative_numbers = true)]
+    tolerance: Option<f64>,
+    /// The cap on iterations [default: the method's own]
+    #[arg(long, value_name = "N", help_heading = METHOD)]
+    max_iterations: Option<usize>,
+    /// The label that `or` looks for [default: the last in sorted order]
+    #[arg(long, value_name = "LABEL", allow_negative_numbers = true, help_heading = METHOD)]
+    positive: Option<String>,
+    /// Seeds the methods that start at random
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed, help_heading = METHOD)]
+    seed: u64,
+
+    #[command(flatten)]
+    inputs: InputArgs,
+}
+
+const METHOD: &str = "Method";
+
+fn method_parser() -> impl TypedValueParser<Value = Method> {
+    let values =
+        Method::ALL.iter().map(|method| PossibleValue::new(method.name()).help(method.summary()));
+    PossibleValuesParser::new(values).try_map(|name| name.parse::<Method>())
+}
+
+fn not_negative(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|number| (0.0..=1e6).contains(number))
+        .ok_or("give a number from 0 to 1,000,000")
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    if args.json && args.relabel.is_some() && args.out.is_none() {
+        let message = "--json and --relabel both want standard output; add --out DIR\n";
+        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
+    }
+    let scenario = args.inputs.apply(&Scenario::from_toml("")?, &args.answers)?;
+    // A scenario holds its paths as text, which not every file name is.
+    let source =
+        Source { files: args.answers.clone(), ..Source::of(&scenario).context("no answers")? };
+    if let Some(dir) = &args.out {
+        // The likeliest clash is worth finding before the work rather than after it.
+        protect_inputs(&dir.join("labels.csv"), &source.paths())?;
+    }
+    let dataset = Arc::new(console::with_progress(|progress| Dataset::read(&source, progress))?);
+    dataset.remarks.notes.iter().for_each(note);
+    dataset.remarks.warnings.iter().for_each(warn);
+
+    let (labelling, exclusion) = console::with_progress(|progress| args.label(dataset, progress))?;
+    labelling.report().iter().for_each(note);
+    exclusion.iter().flat_map(Exclusion::report).for_each(note);
+    labelling.warnings().iter().for_each(warn);
+    if args.smoothing.is_some() && !matches!(args.method, Method::DawidSkene | Method::OneCoin) {
+        warn(format!("{} takes no --smoothing; dawid-skene and one-coin do", args.method));
+    }
+
+    if let Some(dir) = &args.out {
+        let write = |progress: &Progress| {
+            args.write(dir, &source, &labelling, exclusion.as_ref(), progress)
+        };
+        console::with_progress(write)?.iter().for_each(note);
+    }
+    if args.json {
+        console::print_json(&metrics(&labelling, exclusion.as_ref()))?;
+    } else if args.out.is_none() || !io::stdout().is_terminal() {
+        args.print_table(&labelling)?;
+    }
+    Ok(())
+}
+
+impl Args {
+    fn label(
+        &self,
+        dataset: Arc<Dataset>,
+        progress: &Progress,
+    ) -> Result<(Labelling, Option<Exclusion>)> {
+        let settings = Settings {
+            smoothing: self.smoothing.unwrap_or(Settings::default().smoothing),
+            tolerance: self.tolerance,
+            max_iterations: self.max_iterations,
+            seed: self.seed,
+            positive: self.positive.as_ref().map(|name| dataset.class_named(name)).transpose()?,
+            ..Settings::of(self.method)
+        };
+        let (excluded, _) = dataset.excluded_workers(&[]);
+        let mut labeller = Labeller::new(dataset, &settings, &excluded, progress)?;
+        // Only trace.csv shows the accuracy on the way.
+        let labelling = match self.out {
+            Some(_) => labeller.finish(progress)?,
+            None => labeller.finish_unscored(progress)?,
+        };
+        let exclusion = Exclusion::measure(&labelling, progress)?;
+        Ok((labelling, exclusion))
+    }
+
+    fn write(
+        &self,
+        dir: &Path,
+        source: &Source,
+        labelling: &Labelling,
+        exclusion: Option<&Exclusion>,
+        progress: &Progress,
+    ) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        let written = save_folder(dir, &source.paths(), self.verbatim, |folder| {
+            notes = labelling.write(folder, progress)?;
+            if let Some(count) = self.relabel {
+                folder.csv("relabel.csv", |csv| labelling.write_relabel(csv, count))?;
+            }
+            exclusion.map_or(Ok(()), |exclusion| exclusion.write(folder))?;
+            folder.file("summary.json", |out| {
+                writeln!(out, "{}", metrics(labelling, exclusion).to_json())
+            })
+        })?;
+        Ok([notes, written].concat())
+    }
+
+    fn print_table(&self, labelling: &Labelling) -> Result<()> {
+        console::to_stdout(|out| {
+            let mut csv = Csv::on_stdout(out, self.verbatim);
+            match (self.relabel, &self.out) {
+                (Some(count), None) => labelling.write_relabel(&mut csv, count)?,
+                _ => labelling.write_labels(&mut csv)?,
+            }
+            guard_note(csv.guarded()).filter(|_| self.out.is_none()).iter().for_each(note);
+            Ok(())
+        })
+    }
+}
+
+fn metrics(labelling: &Labelling, exclusion: Option<&Exclusion>) -> Metrics {
+    let mut metrics = labelling.detailed_metrics();
+    metrics.set("workers_excluded", labelling.excluded().len());
+    metrics.set("labels_changed", exclusion.map(|exclusion| exclusion.changed.len()));
+    metrics.set("tasks_short", exclusion.map(|exclusion| exclusion.short.len()));
+    metrics
+}

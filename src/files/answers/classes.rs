@@ -1,0 +1,129 @@
+//! From labels as they were spelt to classes.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::Remarks;
+use crate::error::{Error, Result};
+use crate::files::table::{Table, is_missing_value, parse_number, shortened};
+use crate::limits::Limit;
+use crate::records::{Answer, Interner, Names};
+use crate::text::{counted, thousands};
+
+pub(super) const CLASSES: Limit = Limit { things: "classes", most: 1_000 };
+
+/// A label with case and Unicode form set aside.
+pub(super) fn fold(label: &str) -> String {
+    if label.is_ascii() { label.to_ascii_lowercase() } else { label.to_lowercase().nfc().collect() }
+}
+
+/// Refuses labels so varied that they cannot be classes, and suggests a column that could be.
+pub(super) fn refuse_free_text(
+    labels: &Interner,
+    answers: usize,
+    table: &Table,
+    used: &[usize],
+) -> Result<()> {
+    let count = match labels.len() {
+        many if many > usize::from(u16::MAX) => many,
+        _ => labels.iter().map(fold).collect::<HashSet<_>>().len(),
+    };
+    // Agreement says nothing when most labels are given only once.
+    let is_mostly_unique = count >= 20 && 3 * count > 2 * answers;
+    if count <= CLASSES.most && !is_mostly_unique {
+        return Ok(());
+    }
+    let rows = table.preview(200);
+    let variety = |column| rows.iter().map(|row| row.get(column)).collect::<HashSet<_>>().len();
+    let others = (0..table.headers().len()).filter(|column| !used.contains(column));
+    let suitable =
+        others.map(|at| (variety(at), at)).filter(|&(n, _)| n >= 2 && 2 * n <= rows.len());
+    let remedy = match suitable.min() {
+        Some((values, column)) => format!(
+            "try --label-column with {}, which begins with {}",
+            table.column_name(column),
+            counted(values, "different value")
+        ),
+        None => "name a column of categories with --label-column, or group the labels".to_owned(),
+    };
+    let limit = format!(" (the limit is {})", thousands(CLASSES.most));
+    Err(Error::new(format!(
+        "the labels look like free text or measurements: {} in {}{}, such as `{}`",
+        counted(count, "class"),
+        counted(answers, "answer"),
+        if count > CLASSES.most { &limit } else { "" },
+        shortened(labels.get(labels.len() as u32 - 1), 40),
+    ))
+    .with_remedy(remedy))
+}
+
+/// The classes, each under its commonest spelling, and the class of every spelling.
+pub(super) fn merge(
+    labels: &Interner,
+    answers: &[Answer],
+    remarks: &mut Remarks,
+) -> (Names, Vec<u16>) {
+    let mut groups: BTreeMap<String, Vec<u32>> = BTreeMap::new();
+    for (label, number) in labels.iter().zip(0..) {
+        groups.entry(fold(label)).or_default().push(number);
+    }
+    let mut uses = vec![0_usize; labels.len()];
+    if groups.len() < labels.len() {
+        answers.iter().for_each(|answer| uses[usize::from(answer.class)] += 1);
+    }
+    let mut chosen = vec![String::new(); labels.len()];
+    let mut merged = Vec::new();
+    for spellings in groups.values_mut() {
+        spellings.sort_by_key(|&number| Reverse((uses[number as usize], labels.get(number))));
+        let name: String = labels.get(spellings[0]).nfc().collect();
+        spellings.iter().for_each(|&number| chosen[number as usize].clone_from(&name));
+        if spellings.len() > 1 {
+            let others = listed(spellings[1..].iter().map(|&number| labels.get(number)));
+            merged.push(format!("{others} as `{}`", shortened(&name, 40)));
+        }
+    }
+    if !merged.is_empty() {
+        let more = if merged.len() > 5 { "; and so on" } else { "" };
+        merged.truncate(5);
+        remarks.notes.push(format!(
+            "labels that differ only in case or Unicode form are one class: {}{more}",
+            merged.join("; ")
+        ));
+    }
+    let classes = Names::collect(chosen.iter().map(String::as_str));
+    remarks.warnings.extend(doubtful_classes(&classes));
+    let class_of = chosen.iter().map(|name| classes.find(name).unwrap_or(0) as u16).collect();
+    (classes, class_of)
+}
+
+/// Labels are text, but some texts are seldom meant as classes of their own.
+fn doubtful_classes(classes: &Names) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let is_gap = |label: &&str| is_missing_value(label) && !matches!(&*fold(label), "none" | "-");
+    if let Some(gap) = classes.iter().find(is_gap) {
+        warnings
+            .push(format!("`{gap}` is taken as a label; if it marks a gap, add --no-answer {gap}"));
+    }
+    let mut seen = BTreeMap::new();
+    let mut numbers = classes.iter().filter_map(|label| Some((parse_number(label)?, label)));
+    let twins =
+        numbers.find_map(|(value, label)| Some((seen.insert(value.to_bits(), label)?, label)));
+    if let Some((one, other)) = twins {
+        warnings
+            .push(format!("`{one}` and `{other}` are taken as two classes, as labels are text"));
+    }
+    warnings
+}
+
+/// The first few of `names`, for a message.
+pub(super) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names = names.into_iter().map(|name| format!("`{}`", shortened(name, 40)));
+    let mut shown: Vec<_> = names.by_ref().take(6).collect();
+    match names.count() {
+        0 => {}
+        rest => shown.push(format!("and {} more", thousands(rest))),
+    }
+    shown.join(", ")
+}

@@ -1,0 +1,287 @@
+//! Gathers answers from any layout, and accounts for every row.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::carried::Carrier;
+use super::classes::{self, fold};
+use super::{AnswerFiles, AnswerOptions, KnownLabels, Layout, Remarks};
+use crate::aggregate::Repeated;
+use crate::error::{Error, Result};
+use crate::files::table::{Table, shortened};
+use crate::limits::Limit;
+use crate::progress::Progress;
+use crate::records::{Answer, Answers, Interner, Names};
+use crate::statistics::median;
+use crate::text::{counted, thousands};
+
+const ANSWERS: Limit = Limit { things: "answers", most: 50_000_000 };
+const TASKS: Limit = Limit { things: "tasks", most: 10_000_000 };
+const WORKERS: Limit = Limit { things: "workers", most: 2_000_000 };
+
+/// Rows between looks at the limits and at whether the job was cancelled.
+const CHECK_EVERY: usize = 1 << 12;
+
+/// Why a row gave no answer. Each follows a count: "3 rejected".
+pub(super) mod reason {
+    pub const NO_TASK: &str = "with no task";
+    pub const NO_WORKER: &str = "with no worker";
+    pub const NO_LABEL: &str = "with no label";
+    pub const DUPLICATE: &str = "already read";
+}
+
+pub(super) struct Collector<'a> {
+    progress: &'a Progress,
+    no_answer: Vec<String>,
+    tasks: Interner,
+    workers: Interner,
+    /// Labels as they were spelt.
+    labels: Interner,
+    answers: Vec<Answer>,
+    seconds: Vec<(u32, f32)>,
+    /// The platforms' own ids of the answers so far, with their tasks and workers.
+    submissions: HashSet<(u32, String, String)>,
+    pub carrier: Carrier,
+    pub gold: KnownLabels,
+    pub control_tasks: Vec<u32>,
+    pub remarks: Remarks,
+    rows: usize,
+    skipped: usize,
+    file: FileTally,
+}
+
+/// What is counted anew for each file.
+#[derive(Default)]
+struct FileTally {
+    name: String,
+    /// For each reason, how many rows were skipped, and the line of the first.
+    skipped: BTreeMap<&'static str, (usize, usize)>,
+    earlier_answers: usize,
+    earlier_tasks: usize,
+    earlier_labels: usize,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(options: &AnswerOptions, progress: &'a Progress) -> Self {
+        Self {
+            progress,
+            no_answer: options.no_answer.iter().map(|label| fold(label)).collect(),
+            tasks: Interner::default(),
+            workers: Interner::default(),
+            labels: Interner::default(),
+            answers: Vec::new(),
+            seconds: Vec::new(),
+            submissions: HashSet::new(),
+            carrier: Carrier::default(),
+            gold: KnownLabels::default(),
+            control_tasks: Vec::new(),
+            remarks: Remarks::default(),
+            rows: 0,
+            skipped: 0,
+            file: FileTally::default(),
+        }
+    }
+
+    pub fn begin_file(&mut self, table: &Table) -> Result<()> {
+        self.file = FileTally {
+            name: table.name().display().to_string(),
+            skipped: BTreeMap::new(),
+            earlier_answers: self.answers.len(),
+            earlier_tasks: self.tasks.len(),
+            earlier_labels: self.labels.len(),
+        };
+        self.progress.begin("reading answers", table.estimated_rows())
+    }
+
+    /// Counts a row towards the progress, and fails if the job was cancelled or has grown too big.
+    #[inline]
+    pub fn next_row(&mut self) -> Result<()> {
+        self.rows += 1;
+        if self.rows.is_multiple_of(CHECK_EVERY) {
+            self.progress.advance(CHECK_EVERY)?;
+            self.check_limits()?;
+        }
+        Ok(())
+    }
+
+    pub fn check_limits(&self) -> Result<()> {
+        let split = "split the tasks among several runs";
+        ANSWERS.check(self.answers.len(), split)?;
+        TASKS.check(self.tasks.len(), split)?;
+        WORKERS.check(self.workers.len(), "check that --worker-column names the workers")?;
+        self.progress.check()
+    }
+
+    /// The number of the task called `name`, which is listed from now on even with no answer.
+    #[inline]
+    pub fn task(&mut self, name: &str) -> u32 {
+        self.tasks.intern(name)
+    }
+
+    /// Adds an answer, or counts why there is none.
+    #[inline]
+    pub fn answer(
+        &mut self,
+        line: usize,
+        task: u32,
+        worker: &str,
+        label: &str,
+        seconds: Option<f64>,
+    ) {
+        if self.is_no_answer(label) {
+            return self.skip(line, reason::NO_LABEL);
+        }
+        if worker.is_empty() {
+            return self.skip(line, reason::NO_WORKER);
+        }
+        let worker = self.workers.intern(worker);
+        // So many spellings are refused at the end of the file, where they can be counted.
+        let class = u16::try_from(self.labels.intern(label)).unwrap_or(u16::MAX);
+        self.answers.push(Answer { task, worker, class });
+        if let Some(seconds) = seconds.filter(|&seconds| seconds >= 0.0) {
+            self.seconds.push((worker, seconds as f32));
+        }
+    }
+
+    #[inline]
+    pub fn is_no_answer(&self, label: &str) -> bool {
+        label.is_empty() || !self.no_answer.is_empty() && self.no_answer.contains(&fold(label))
+    }
+
+    /// Whether this submission was read before, as when one download contains another.
+    pub fn is_duplicate(&mut self, task: u32, worker: &str, id: &str) -> bool {
+        !id.is_empty() && !self.submissions.insert((task, worker.to_owned(), id.to_owned()))
+    }
+
+    pub fn skip(&mut self, line: usize, reason: &'static str) {
+        self.file.skipped.entry(reason).or_insert((0, line)).0 += 1;
+    }
+
+    pub fn note(&mut self, note: impl AsRef<str>) {
+        self.remarks.notes.push(format!("{}: {}", self.file.name, note.as_ref()));
+    }
+
+    pub fn warn(&mut self, warning: impl AsRef<str>) {
+        self.remarks.warnings.push(format!("{}: {}", self.file.name, warning.as_ref()));
+    }
+
+    pub fn end_file(&mut self, table: &Table, layout: &Layout) -> Result<()> {
+        self.check_limits()?;
+        classes::refuse_free_text(&self.labels, self.answers.len(), table, &layout.used)?;
+        let skipped = std::mem::take(&mut self.file.skipped);
+        let total: usize = skipped.values().map(|tally| tally.0).sum();
+        let reasons = skipped.iter().map(|(reason, &(count, line))| match count {
+            1 => format!("1 {reason} (line {line})"),
+            _ => format!("{} {reason} (the first on line {line})", thousands(count)),
+        });
+        let reasons = reasons.collect::<Vec<_>>().join(", ");
+        let added = self.answers.len() - self.file.earlier_answers;
+        if added == 0 {
+            return Err(match total {
+                0 => Error::new("it has a header and no answers")
+                    .with_remedy("check that the export or download finished"),
+                _ => Error::new(format!("it has no answers; skipped {reasons}"))
+                    .with_remedy(format!("check that the columns are right: {}", layout.sources)),
+            });
+        }
+        self.note(format!("{} in {}; {}", counted(added, "answer"), layout.kind, layout.sources));
+        self.remarks.notes.extend(table.notes());
+        self.skipped += total;
+        let report = format!("skipped {}: {reasons}", counted(total, "row"));
+        if [reason::NO_TASK, reason::NO_WORKER].iter().any(|reason| skipped.contains_key(reason)) {
+            self.warn(report);
+        } else if total > 0 {
+            self.note(report);
+        }
+        self.check_join();
+        Ok(())
+    }
+
+    /// Says how a later file meets the earlier ones, since a failed join looks like a result.
+    fn check_join(&mut self) {
+        let FileTally { earlier_answers, earlier_tasks, earlier_labels, .. } = self.file;
+        if earlier_answers == 0 {
+            return;
+        }
+        let tasks = self.answers[earlier_answers..].iter().map(|answer| answer.task);
+        let shared: HashSet<_> = tasks.filter(|&task| (task as usize) < earlier_tasks).collect();
+        let earlier: HashSet<_> = self.labels.iter().take(earlier_labels).map(fold).collect();
+        let spellings: HashSet<_> =
+            self.answers[earlier_answers..].iter().map(|a| a.class).collect();
+        if !spellings.iter().any(|&label| earlier.contains(&fold(self.labels.get(label.into())))) {
+            self.warn("it shares no label with the earlier files");
+        }
+        match shared.len() {
+            0 => self.warn(
+                "it shares no task with the earlier files; if it is a second round, \
+                 name the column that both have with --task-column",
+            ),
+            count => {
+                self.note(format!("adds answers to {} of earlier files", counted(count, "task")))
+            }
+        }
+    }
+
+    pub fn finish(mut self, repeated: Repeated) -> Result<AnswerFiles> {
+        self.progress.begin("sorting answers", 0)?;
+        let (classes, class_of) = classes::merge(&self.labels, &self.answers, &mut self.remarks);
+        let ((tasks, task_at), (workers, worker_at)) = (self.tasks.finish(), self.workers.finish());
+        for answer in &mut self.answers {
+            answer.task = task_at[answer.task as usize];
+            answer.worker = worker_at[answer.worker as usize];
+            answer.class = class_of[usize::from(answer.class)];
+        }
+        let dropped = repeated.keep(&mut self.answers);
+        if dropped > 0 {
+            let (repeats, kept) = (counted(dropped, "repeated answer"), repeated.name());
+            self.remarks.notes.push(format!("dropped {repeats}, keeping each worker's {kept}"));
+        }
+        self.remarks.warnings.extend(damaged_ids(&tasks, &workers, &classes));
+        let seconds = (!self.seconds.is_empty()).then(|| {
+            let mut by_worker = vec![Vec::new(); workers.len()];
+            for &(worker, seconds) in &self.seconds {
+                by_worker[worker_at[worker as usize] as usize].push(f64::from(seconds));
+            }
+            by_worker.into_iter().map(median).collect()
+        });
+        self.progress.check()?;
+        Ok(AnswerFiles {
+            answers: Answers::new(tasks, workers, classes, self.answers),
+            gold: self.gold,
+            control_tasks: self.control_tasks.iter().map(|&task| task_at[task as usize]).collect(),
+            seconds,
+            carried: self.carrier.finish(&task_at),
+            skipped: self.skipped + dropped,
+            remarks: self.remarks,
+        })
+    }
+}
+
+/// Signs that a spreadsheet or a slip of the hand has changed some ids.
+fn damaged_ids(tasks: &Names, workers: &Names, classes: &Names) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (role, names) in [("task", tasks), ("worker", workers), ("label", classes)] {
+        let is_rounded =
+            |name: &&str| name.contains("E+") && name.replace(',', ".").parse::<f64>().is_ok();
+        if let Some(name) = names.containing(b'+').find(is_rounded) {
+            warnings.push(format!(
+                "the {role} `{name}` looks like a long number that a spreadsheet rounded, \
+                 which can merge different ids; use the original export"
+            ));
+        }
+        let holds_rows = |name: &&str| name.matches([',', ';', '\t']).count() >= 2;
+        if let Some(name) = names.containing(b'\n').find(holds_rows) {
+            warnings.push(format!(
+                "the {role} `{}` spans several lines; a stray quote may have swallowed rows",
+                shortened(name, 40)
+            ));
+        }
+    }
+    let mut seen = foldhash::HashMap::default();
+    let twins = workers.iter().find_map(|name| Some((seen.insert(fold(name), name)?, name)));
+    if let Some((one, other)) = twins {
+        warnings.push(format!(
+            "`{one}` and `{other}` are taken as two workers; ids must match exactly"
+        ));
+    }
+    warnings
+}

@@ -1,0 +1,251 @@
+//! Labels that are known beforehand: the truth, which only scores, and gold, which methods see.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::classes::{CLASSES, fold, listed};
+use super::long::named_task_column;
+use super::{AnswerOptions, Remarks};
+use crate::error::{Error, Result};
+use crate::files::table::{Column, Table, is_missing_value, parse_number};
+use crate::progress::Progress;
+use crate::records::{Answer, Answers, Names};
+use crate::text::{counted, thousands};
+
+#[rustfmt::skip]
+const KNOWN_LABEL: Column = Column {
+    role: "true label",
+    flag: "--truth-column",
+    aliases: &[
+        "truth", "groundtruth", "truelabel", "trueclass", "trueanswer", "gold", "goldlabel",
+        "goldanswer", "golden", "correct", "correctanswer", "correctlabel", "expected",
+    ],
+};
+
+/// Tasks and their right labels, as text.
+#[derive(Debug, Default)]
+pub(crate) struct KnownLabels {
+    /// Absent for the gold inside exports.
+    file: Option<PathBuf>,
+    /// Task, label and line.
+    rows: Vec<(String, String, usize)>,
+}
+
+/// The true class of each task, where it is known.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Truth {
+    pub classes: Vec<Option<u16>>,
+    /// How many more tasks have a true label that no worker ever gave. Every method gets them wrong.
+    pub out_of_reach: usize,
+}
+
+impl KnownLabels {
+    pub fn read(
+        path: &Path,
+        options: &AnswerOptions,
+        remarks: &mut Remarks,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let table = Table::open_companion(path, options.table.encoding.as_deref(), progress)?;
+        let is_pair = table.headers().len() == 2 && !table.looks_headerless();
+        let task = match named_task_column(&table, options) {
+            Ok(Some(column)) => Some(column),
+            _ => table.optional_column(&Column::TASK, None)?,
+        };
+        let task = task.or_else(|| {
+            ["id", "subject_ids", "ASSIGNMENT:task_id"].iter().find_map(|n| table.find(n))
+        });
+        let label = match table.optional_column(&KNOWN_LABEL, options.truth_column.as_deref())? {
+            None => {
+                table.optional_column(&Column { flag: KNOWN_LABEL.flag, ..Column::LABEL }, None)?
+            }
+            found => found,
+        };
+        let (task, label) = match (task, label) {
+            (Some(task), Some(label)) if task != label => (task, label),
+            (Some(task), None) if is_pair => (task, 1 - task),
+            (None, Some(label)) if is_pair => (1 - label, label),
+            (None, _) => return Err(table.missing(&Column::TASK)),
+            _ => return Err(table.missing(&KNOWN_LABEL)),
+        };
+        let mut known = Self { file: Some(table.name().to_owned()), rows: Vec::new() };
+        let mut incomplete = 0;
+        table.for_each_row(|row| {
+            match (row.get(task), row.get(label)) {
+                ("", _) | (_, "") => incomplete += 1,
+                (task, label) => known.push(task, label, row.line()),
+            }
+            progress.check()
+        })?;
+        remarks.notes.extend(table.notes());
+        if incomplete > 0 {
+            let rows = counted(incomplete, "row");
+            remarks.notes.push(known.about(format!("skipped {rows} with no task or no label")));
+        }
+        Ok(known)
+    }
+
+    pub(super) fn push(&mut self, task: &str, label: &str, line: usize) {
+        self.rows.push((task.to_owned(), label.to_owned(), line));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// `answers` with a class for each of these labels that no worker gave, if there are any.
+    pub fn extend_classes(&self, answers: &Answers) -> Result<Option<Answers>> {
+        let finder = ClassFinder::new(answers.classes());
+        let used = self.rows.iter().filter(|row| find_id(answers.tasks(), &row.0).is_some());
+        let (old, new): (Vec<_>, Vec<_>) =
+            used.map(|row| row.1.as_str()).partition(|label| finder.find(label).is_some());
+        let new: BTreeSet<_> = new.into_iter().filter(|label| !is_missing_value(label)).collect();
+        // A file with no label in common is in another code, which `resolve` reports.
+        if new.is_empty() || old.is_empty() && self.file.is_some() {
+            return Ok(None);
+        }
+        let new: HashMap<_, _> = new.into_iter().map(|label| (fold(label), label)).collect();
+        let classes = Names::collect(answers.classes().iter().chain(new.into_values()));
+        CLASSES
+            .check(classes.len(), "check the column of gold labels")
+            .map_err(|e| self.blame(e))?;
+        let moved: Vec<_> =
+            answers.classes().iter().filter_map(|name| classes.find(name)).collect();
+        let renumber =
+            |answer: Answer| Answer { class: moved[usize::from(answer.class)] as u16, ..answer };
+        let rows = answers.iter().map(renumber).collect();
+        Ok(Some(Answers::new(answers.tasks().clone(), answers.workers().clone(), classes, rows)))
+    }
+
+    /// Matches these labels to the tasks and classes of `answers`. `role` is "truth" or "gold".
+    pub fn resolve(&self, answers: &Answers, role: &str, remarks: &mut Remarks) -> Result<Truth> {
+        let finder = ClassFinder::new(answers.classes());
+        let mut first_rows = vec![None; answers.tasks().len()];
+        let mut classes = vec![None; answers.tasks().len()];
+        let (mut strangers, mut foreign, mut disputed) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let mut gaps = 0;
+        for row @ (name, label, line) in &self.rows {
+            let Some(task) = find_id(answers.tasks(), name) else {
+                strangers.push(name.as_str());
+                continue;
+            };
+            let class = finder.find(label);
+            if class.is_none() && is_missing_value(label) {
+                gaps += 1;
+                continue;
+            }
+            let first = *first_rows[task].get_or_insert(row);
+            if std::ptr::eq(first, row) {
+                classes[task] = class;
+                foreign.extend(class.is_none().then_some(label.as_str()));
+            } else if fold(&first.1) != fold(label) && (class.is_none() || class != classes[task]) {
+                if self.file.is_some() {
+                    let cause = format!(
+                        "task `{name}` is `{label}` here and `{}` on line {}",
+                        first.1, first.2
+                    );
+                    let remedy = format!("keep one row for each task in a file of {role}");
+                    return Err(self.blame(Error::new(cause).with_remedy(remedy).at_line(*line)));
+                }
+                disputed.insert(task);
+            }
+        }
+        disputed.iter().for_each(|&task| classes[task] = None);
+        let matched = classes.iter().flatten().count();
+        let foreign_names = listed(foreign.iter().copied().collect::<BTreeSet<_>>());
+        if matched == 0 && self.file.is_some() {
+            return Err(self.blame(mismatch(answers, &strangers, &foreign_names)));
+        }
+        let mut note = format!("{role} for {}", counted(matched + foreign.len(), "task"));
+        if gaps > 0 {
+            note += &format!("; skipped {} whose label marks a gap", counted(gaps, "row"));
+        }
+        remarks.notes.push(self.about(note));
+        let mut warn = |count: usize, what: String| {
+            remarks
+                .warnings
+                .extend((count > 0).then(|| self.about(format!("{what}: {}", thousands(count)))));
+        };
+        warn(
+            strangers.len(),
+            format!(
+                "rows left out because the answers lack their task ({})",
+                listed(strangers.iter().copied())
+            ),
+        );
+        warn(
+            foreign.len(),
+            format!(
+                "tasks that count as wrong because no worker gave their label ({foreign_names})"
+            ),
+        );
+        warn(
+            disputed.len(),
+            "control tasks whose gold is not used because it disagrees with itself".to_owned(),
+        );
+        Ok(Truth { classes, out_of_reach: foreign.len() })
+    }
+
+    fn about(&self, remark: String) -> String {
+        match &self.file {
+            Some(file) => format!("{}: {remark}", file.display()),
+            None => format!("in the export, {remark}"),
+        }
+    }
+
+    fn blame(&self, error: Error) -> Error {
+        self.file.iter().fold(error, Error::in_file)
+    }
+}
+
+fn mismatch(answers: &Answers, strangers: &[&str], foreign_labels: &str) -> Error {
+    if !foreign_labels.is_empty() {
+        let classes = listed(answers.classes().iter());
+        Error::new(format!("its labels ({foreign_labels}) are none of the workers' ({classes})"))
+            .with_remedy(
+                "write the labels as the workers did, or name the column with --truth-column",
+            )
+    } else if strangers.is_empty() {
+        Error::new("it holds no labels").with_remedy("give a row of task,label for each known task")
+    } else {
+        let (theirs, ours) = (listed(strangers.iter().copied()), listed(answers.tasks().iter()));
+        Error::new(format!("its tasks ({theirs}) are none of those in the answers ({ours})"))
+            .with_remedy("use the same ids in both, or name their column with --task-column")
+    }
+}
+
+/// Finds an id in either Unicode form, since file names from macOS come decomposed.
+pub(super) fn find_id(names: &Names, name: &str) -> Option<usize> {
+    names
+        .find(name)
+        .or_else(|| names.find(&name.nfc().collect::<String>()))
+        .or_else(|| names.find(&name.nfd().collect::<String>()))
+}
+
+struct ClassFinder {
+    by_text: HashMap<String, u16>,
+    by_value: Vec<(f64, u16)>,
+}
+
+impl ClassFinder {
+    fn new(classes: &Names) -> Self {
+        let numbered = || classes.iter().zip(0..);
+        Self {
+            by_text: numbered().map(|(name, class)| (fold(name), class)).collect(),
+            by_value: numbered()
+                .filter_map(|(name, class)| Some((parse_number(name)?, class)))
+                .collect(),
+        }
+    }
+
+    /// Also matches `1.0` to `1`, which is what pandas makes of a column with gaps.
+    fn find(&self, label: &str) -> Option<u16> {
+        self.by_text.get(&fold(label)).copied().or_else(|| {
+            let value = parse_number(label)?;
+            let mut equal = self.by_value.iter().filter(|class| class.0 == value);
+            equal.next().filter(|_| equal.next().is_none()).map(|class| class.1)
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! Plain tables with one answer on each row.
+
+use super::collector::{Collector, reason};
+use super::{AnswerOptions, Layout};
+use crate::error::{Error, Result};
+use crate::files::table::{Column, DateOrder, Table, parse_number};
+
+/// What platforms put before the names of a task's input columns.
+pub(super) const INPUT_PREFIXES: [&str; 3] = ["Input.", "INPUT:", "data."];
+
+const SECONDS: &[&str] =
+    &["seconds", "duration", "timespent", "timetaken", "leadtime", "worktimeinseconds", "elapsed"];
+const STARTS: &[&str] = &["start", "started", "startedat", "starttime", "accepttime"];
+const ENDS: &[&str] = &["end", "endtime", "finished", "finishedat", "submitted", "submittime"];
+
+pub(super) fn read(table: &Table, options: &AnswerOptions, into: &mut Collector) -> Result<Layout> {
+    let used @ [task, worker, label] = columns(table, options)?;
+    if let Some(question) = &options.question {
+        let cause = format!("--question asks for `{question}`, but this is a plain table");
+        return Err(table.header_error(cause, "choose the answers with --label-column"));
+    }
+    let timing = Timing::by_usual_names(table, &used);
+    let mut seconds = timing.seconds(table, into).into_iter();
+    let others = (0..table.headers().len())
+        .filter(|at| !used.contains(at) && !timing.uses(*at) && !table.headers()[*at].is_empty());
+    let inputs: Vec<_> =
+        others.map(|at| (at, into.carrier.column(&table.headers()[at], false))).collect();
+    table.for_each_row(|row| {
+        let seconds = seconds.next().flatten();
+        let (task, worker, label) = (row.get(task), row.get(worker), row.get(label));
+        if task.is_empty() {
+            into.skip(row.line(), reason::NO_TASK);
+        } else if worker.is_empty() && label.is_empty() {
+            // A footer or a remark under the table must not become a task.
+            into.skip(row.line(), reason::NO_WORKER);
+        } else {
+            let task = into.task(task);
+            into.answer(row.line(), task, worker, label, seconds);
+            for &(at, column) in &inputs {
+                into.carrier.set(column, task, row.get(at));
+            }
+        }
+        into.next_row()
+    })?;
+    let [task, worker, label] = used.map(|at| table.column_name(at));
+    Ok(Layout {
+        kind: format!("a plain table ({})", table.format()),
+        sources: format!("task {task}, worker {worker}, label {label}"),
+        used: used.to_vec(),
+    })
+}
+
+/// The task, worker and label columns.
+pub(super) fn columns(table: &Table, options: &AnswerOptions) -> Result<[usize; 3]> {
+    let named = |name: &Option<String>| name.as_deref().map(|n| table.named_column(n)).transpose();
+    let chosen = [
+        named_task_column(table, options)?,
+        named(&options.worker_column)?,
+        named(&options.label_column)?,
+    ];
+    let roles = [Column::TASK, Column::WORKER, Column::LABEL];
+    let mut found = [0; 3];
+    for (index, role) in roles.iter().enumerate() {
+        let mut candidates = table.candidates(role);
+        candidates.retain(|at| !chosen.contains(&Some(*at)));
+        if index == 0 && candidates.is_empty() {
+            candidates.extend(table.find("id"));
+        }
+        found[index] = match (chosen[index], &candidates[..]) {
+            (Some(column), _) | (None, &[column]) => column,
+            (None, []) => return Err(missing(table, role)),
+            (None, several) => return Err(table.ambiguous(role, several)),
+        };
+        if let Some(earlier) = found[..index].iter().position(|&at| at == found[index]) {
+            let (name, other) = (table.column_name(found[index]), roles[earlier].role);
+            let cause = format!("{name} cannot be both the {other} and the {}", role.role);
+            return Err(table.header_error(cause, format!("name another with {}", role.flag)));
+        }
+    }
+    Ok(found)
+}
+
+/// The first of the user's task columns that the table has, with or without a platform's prefix.
+pub(super) fn named_task_column(table: &Table, options: &AnswerOptions) -> Result<Option<usize>> {
+    let Some(last) = options.task_columns.last() else { return Ok(None) };
+    let find = |name: &String| {
+        let bare = INPUT_PREFIXES.iter().find_map(|p| name.strip_prefix(p)).unwrap_or(name);
+        let prefixed = || INPUT_PREFIXES.iter().find_map(|p| table.find(&format!("{p}{bare}")));
+        table.named_column(name).ok().or_else(prefixed).or_else(|| table.named_column(bare).ok())
+    };
+    options
+        .task_columns
+        .iter()
+        .find_map(find)
+        .map_or_else(|| table.named_column(last), Ok)
+        .map(Some)
+}
+
+fn missing(table: &Table, role: &Column) -> Error {
+    const WIDE: &str = "--wide if each row is a task and each column a worker";
+    if table.looks_headerless() {
+        return table.header_error(
+            format!("there seems to be no header. {}", table.first_lines()),
+            format!(
+                "name the columns in their order, as in --columns worker,task,label, or give {WIDE}"
+            ),
+        );
+    }
+    let cause = format!("there is no {} column; {}", role.role, table.found());
+    let remedy = match table.candidates(&Column::WORKER)[..] {
+        [] => {
+            format!("name it with {}; give --columns if there is no header, or {WIDE}", role.flag)
+        }
+        _ => format!("name it with {}", role.flag),
+    };
+    table.header_error(cause, remedy)
+}
+
+/// The columns that say how long each answer took.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Timing {
+    pub seconds: Option<usize>,
+    pub span: Option<[usize; 2]>,
+}
+
+impl Timing {
+    pub fn named(table: &Table, seconds: &[&str], starts: &[&str], ends: &[&str]) -> Self {
+        let find = |names: &[&str]| names.iter().find_map(|name| table.find(name));
+        Self { seconds: find(seconds), span: find(starts).zip(find(ends)).map(Into::into) }
+    }
+
+    pub fn by_usual_names(table: &Table, used: &[usize]) -> Self {
+        let timing = Self::named(table, SECONDS, STARTS, ENDS);
+        // `start` and `end` are as often the offsets of a span of text.
+        let is_offset = |at| {
+            let is_small = |cell| parse_number(cell).is_some_and(|number| number < 1e8);
+            table.preview(20).iter().any(|row| is_small(row.get(at)))
+        };
+        let span = timing.span.filter(|span| !is_offset(span[0]));
+        if used.iter().any(|&at| timing.uses(at)) {
+            Self::default()
+        } else {
+            Self { span, ..timing }
+        }
+    }
+
+    pub fn uses(&self, column: usize) -> bool {
+        self.seconds == Some(column) || self.span.is_some_and(|span| span.contains(&column))
+    }
+
+    /// Each row's seconds. Labels do not depend on them, so times that cannot be read only warn.
+    pub fn seconds(&self, table: &Table, into: &mut Collector) -> Vec<Option<f64>> {
+        let durations = |span: [usize; 2]| {
+            // The order of day and month changes only the rare answer that runs past midnight.
+            let times = table
+                .times(&span, None)
+                .or_else(|_| table.times(&span, Some(DateOrder::MonthFirst)))?;
+            Ok(times[0]
+                .iter()
+                .zip(&times[1])
+                .map(|(start, end)| Some((*end)? - (*start)?))
+                .collect())
+        };
+        let read = match (self.seconds, self.span) {
+            (Some(column), _) => table.numbers(column),
+            (None, Some(span)) => durations(span),
+            (None, None) => Ok(Vec::new()),
+        };
+        let seconds = read.unwrap_or_else(|error| {
+            let line = error.line().unwrap_or_default();
+            into.warn(format!("times are left out, because on line {line} {}", error.cause()));
+            Vec::new()
+        });
+        match seconds.iter().flatten().filter(|&&seconds| seconds < 0.0).count() {
+            0 => {}
+            count => into
+                .warn(format!("left out the times of answers that end before they start: {count}")),
+        }
+        seconds
+    }
+}

@@ -1,0 +1,87 @@
+//! Lists of workers to leave out.
+
+use std::io;
+use std::path::Path;
+
+use super::classes::listed;
+use super::known::find_id;
+use super::{AnswerOptions, Remarks};
+use crate::error::{Error, Result};
+use crate::files::output::Csv;
+use crate::files::table::{Column, Row, Table, shortened};
+use crate::progress::Progress;
+use crate::records::Names;
+use crate::text::counted;
+
+/// The numbers of the `workers` that the file at `path` lists.
+///
+/// It may be bare ids, a table with a worker column, a worker report (those to block), or the
+/// output of `detect` (those flagged).
+pub(crate) fn read_worker_list(
+    path: &Path,
+    options: &AnswerOptions,
+    workers: &Names,
+    remarks: &mut Remarks,
+) -> Result<Vec<u32>> {
+    let mut table =
+        Table::open_companion(path, options.table.encoding.as_deref(), &Progress::default())?;
+    let role = Column { flag: "", ..Column::WORKER };
+    let named = options.worker_column.as_deref().and_then(|name| table.find(name));
+    let others = || ["ASSIGNMENT:worker_id", "id"].iter().find_map(|name| table.find(name));
+    let column = named.or(table.optional_column(&role, None)?).or_else(others);
+    let is_id = |cell: &String| find_id(workers, cell).is_some();
+    let is_one_line = table.preview(1).is_empty() && table.headers().iter().any(is_id);
+    let is_bare = column.is_none() && (table.headers().len() == 1 || is_one_line);
+    if is_bare {
+        table.drop_header();
+    } else if column.is_none() {
+        return Err(table.missing(&role));
+    }
+    let (verdict, spammer) = (table.find("verdict"), table.find("spammer"));
+    let is_meant = |row: &Row| match (verdict, spammer) {
+        (Some(at), _) => Ok(row.get(at).eq_ignore_ascii_case("block")),
+        (None, Some(at)) => match row.get(at).to_lowercase().as_str() {
+            "1" | "true" | "yes" => Ok(true),
+            "0" | "false" | "no" | "" => Ok(false),
+            other => Err(Error::new(format!(
+                "`{}` does not say whether this is a spammer",
+                shortened(other, 40)
+            ))
+            .with_remedy("write 1 or 0")),
+        },
+        (None, None) => Ok(true),
+    };
+    let (mut found, mut unknown) = (Vec::new(), Vec::new());
+    table.for_each_row(|row| {
+        let meant = is_meant(row)?;
+        let cells = row.cells().enumerate().filter(|(at, _)| is_bare || Some(*at) == column);
+        for (_, name) in cells.filter(|(_, name)| meant && !name.is_empty()) {
+            match find_id(workers, name) {
+                Some(worker) => found.push(worker as u32),
+                None => unknown.push(name.to_owned()),
+            }
+        }
+        Ok(())
+    })?;
+    let file = table.name().display();
+    remarks.notes.extend(table.notes());
+    if verdict.or(spammer).is_some() {
+        let which = if verdict.is_some() { "whose verdict is block" } else { "marked as spammers" };
+        remarks.notes.push(format!("{file}: only the workers {which} are excluded"));
+    }
+    if !unknown.is_empty() {
+        let (count, names) =
+            (counted(unknown.len(), "worker"), listed(unknown.iter().map(String::as_str)));
+        remarks.warnings.push(format!("{file}: it lists {count} with no answers here: {names}"));
+    }
+    Ok(found)
+}
+
+/// Writes workers, each with the reason for listing them, as [`read_worker_list`] reads them.
+pub(crate) fn write_worker_list<'a>(
+    csv: &mut Csv,
+    workers: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> io::Result<()> {
+    csv.row(["worker", "reason"])?;
+    workers.into_iter().try_for_each(|(worker, reason)| csv.row([worker, reason]))
+}

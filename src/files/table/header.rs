@@ -1,0 +1,83 @@
+//! Decides which row is the header, and where the rows under it begin.
+
+use super::dialect::{self, Sampled};
+use super::records::{Records, Row};
+use super::{Table, empty, shortened};
+use crate::error::Result;
+use crate::text::counted;
+
+impl Table {
+    /// Moves the start of the body past any titles and the header. `names` stand in for a header.
+    pub(super) fn settle_header(&mut self, names: &[String]) -> Result<()> {
+        let mut records = Records::new(&self.text, self.delimiter, self.top.0, self.top.1);
+        let rows = dialect::sample(records.clone());
+        let titles = dialect::title_rows(&rows);
+        let Some(first) = rows.get(titles) else {
+            // Reading stopped either at the end or at an error that is worth more than "empty".
+            while records.read(&mut Row::default())? {}
+            return Err(empty());
+        };
+        let has_header = names.is_empty()
+            || dialect::known_headers(&first.row) >= 2
+            || first.row.cells().eq(names);
+        // With no header to go by, only a lone cell is surely a title.
+        let lone_cells = rows.iter().take_while(|sampled| sampled.row.filled() == 1).count();
+        let (titles, rows) =
+            rows.split_at(if has_header { titles } else { titles.min(lone_cells) });
+        let (first, widest) = (&rows[0].row, reach(rows));
+        records = rows[0].before.clone();
+        if has_header {
+            records.read(&mut Row::default())?;
+        }
+        self.body = (records.offset, records.line);
+        self.header_line = self.original_line(first.line);
+        self.titles = title_note(titles);
+        self.named_by_user = !names.is_empty();
+        if self.named_by_user {
+            self.headers = names.to_vec();
+            // Cells beyond the names are other columns only if the first row has them too.
+            self.headers.resize(names.len().max(first.cells.len().min(widest)), String::new());
+            if has_header {
+                self.notes.push(format!("skipped the header on line {}", self.header_line));
+            }
+        } else {
+            // A sheet, or a header that ends in delimiters, may have columns without names.
+            let width = if self.original_lines.is_some() { widest } else { first.cells.len() };
+            self.headers = first.cells().map(str::to_owned).collect();
+            self.headers.resize(width.min(widest), String::new());
+        }
+        Ok(())
+    }
+
+    /// Reads the row that was taken for a header as data, under columns without names.
+    pub fn drop_header(&mut self) {
+        let records = Records::new(&self.text, self.delimiter, self.top.0, self.top.1);
+        let rows = dialect::sample(records);
+        let is_title = |row: &Row| row.filled() == 1 && row.get(0).contains(' ');
+        let (titles, rows) =
+            rows.split_at(rows.iter().position(|r| !is_title(&r.row)).unwrap_or(0));
+        let Some(first) = rows.first() else { return };
+        self.body = (first.before.offset, first.before.line);
+        self.titles = title_note(titles);
+        let width = rows.iter().map(|sampled| sampled.row.cells.len()).max().unwrap_or(0);
+        self.headers = vec![String::new(); width];
+        self.named_by_user = true;
+    }
+
+    /// Whether the names of the columns are known to be names: keys of JSON, or given by the user.
+    pub fn has_certain_header(&self) -> bool {
+        self.named_by_user || self.format == "JSON"
+    }
+}
+
+fn reach(rows: &[Sampled]) -> usize {
+    rows.iter().map(|sampled| sampled.row.reach()).max().unwrap_or(0)
+}
+
+fn title_note(titles: &[Sampled]) -> Option<String> {
+    let beginning = shortened(titles.first()?.row.cells().find(|cell| !cell.is_empty())?, 40);
+    Some(format!(
+        "skipped {} above the table, beginning `{beginning}`",
+        counted(titles.len(), "row")
+    ))
+}
