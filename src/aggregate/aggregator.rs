@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::history::History;
 use super::methods::{self, Prepared};
 use super::model::{Evidence, Model, Round, StopRule};
-use super::vote::{answer_shares, any_positive, vote};
+use super::vote::{any_positive, vote};
 use super::{Method, Posteriors, Settings};
 use crate::error::{Error, Result};
 use crate::limits::Limit;
@@ -49,7 +49,8 @@ pub struct Iteration {
     pub q: Option<f64>,
     /// The change in `q` as a share of it, on which the EM methods stop.
     pub relative_change: Option<f64>,
-    /// The largest change in any probability, on which the other methods stop.
+    /// The largest change in any probability, on which the other methods stop. For BWA, it is a
+    /// share of that probability.
     pub largest_change: Option<f64>,
     /// The share of each class.
     pub prior: Vec<f64>,
@@ -114,20 +115,23 @@ impl Aggregator {
         let evidence = Evidence { answers, gold: gold.unwrap_or_default() };
         validate(&evidence)?;
         let (tolerance, max_iterations) = settings.method.default_stop();
-        let mut rule = StopRule {
+        let rule = StopRule {
             tolerance: settings.tolerance.unwrap_or(tolerance),
             max_iterations: settings.max_iterations.unwrap_or(max_iterations),
         };
-        let (answers, mut notes) = (&evidence.answers, Vec::new());
-        let settled = |posteriors: Posteriors| State::Settled(posteriors.with_gold(&evidence.gold));
-        let state = match settings.method {
-            Method::Or => settled(any_positive(answers, settings.positive)?),
-            Method::Vote => settled(vote(answers)),
-            _ if evidence.classes() < 2 || answers.is_empty() => settled(vote(answers)),
-            _ => {
-                let prepared: Prepared = methods::prepare(&evidence, settings, rule, progress)?;
-                (notes, rule) = (prepared.notes, prepared.rule);
-                State::Iterating(prepared.model)
+        let answers = &evidence.answers;
+        let prepared = match evidence.classes() > 1 && !answers.is_empty() {
+            true => methods::prepare(&evidence, settings, rule, progress)?,
+            false => None,
+        };
+        let (state, notes) = match prepared {
+            Some(Prepared { model, notes }) => (State::Iterating(model), notes),
+            None => {
+                let counted = match settings.method {
+                    Method::Or => any_positive(answers, settings.positive)?,
+                    _ => vote(answers),
+                };
+                (State::Settled(counted.with_gold(&evidence.gold)), Vec::new())
             }
         };
         let (method, history, trace) = (settings.method, History::default(), Vec::new());
@@ -209,7 +213,7 @@ impl Aggregator {
         let Evidence { answers, gold } = &self.evidence;
         match &self.state {
             State::Settled(posteriors) => posteriors.clone(),
-            State::Iterating(_) if self.iteration == 0 => answer_shares(answers).with_gold(gold),
+            State::Iterating(_) if self.iteration == 0 => self.evidence.starting_beliefs(),
             State::Iterating(model) => Posteriors::new(answers, model.scores()).with_gold(gold),
         }
     }

@@ -23,5 +23,6 @@ pub(crate) use check::{Check, ClassCheck};
 pub(crate) use confusion::{Confusions, confusions};
 pub use posteriors::Posteriors;
 pub(crate) use repeated::Repeated;
+pub(crate) use settings::{MOST_ITERATIONS, MOST_SMOOTHING};
 pub use settings::{Method, Settings};
 pub(crate) use vote::vote;

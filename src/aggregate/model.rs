@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use super::Posteriors;
+use super::posteriors::leader;
+use super::vote::answer_shares;
 use crate::records::Answers;
 
 /// Everything that a method may look at.
@@ -15,6 +18,16 @@ pub(super) struct Evidence {
 impl Evidence {
     pub fn classes(&self) -> usize {
         self.answers.classes().len()
+    }
+
+    /// The tasks that have an answer.
+    pub fn answered(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.answers.tasks().len()).filter(|&task| !self.answers.range(task).is_empty())
+    }
+
+    /// The beliefs of iteration 0.
+    pub fn starting_beliefs(&self) -> Posteriors {
+        answer_shares(&self.answers).with_gold(&self.gold)
     }
 
     pub fn gold_of(&self, task: usize) -> Option<u16> {
@@ -60,6 +73,15 @@ pub(super) struct Movement {
 }
 
 impl Movement {
+    /// The movement of one task.
+    pub fn between(before: &[f64], after: &[f64]) -> Self {
+        let changes = before.iter().zip(after).map(|(before, after)| (after - before).abs());
+        Self {
+            labels_changed: usize::from(leader(before) != leader(after)),
+            largest_change: changes.fold(0.0, f64::max),
+        }
+    }
+
     pub fn include(&mut self, other: Self) {
         self.labels_changed += other.labels_changed;
         self.largest_change = self.largest_change.max(other.largest_change);

@@ -48,6 +48,11 @@ impl Posteriors {
         self
     }
 
+    /// Every row, one after another.
+    pub(super) fn into_scores(self) -> Vec<f64> {
+        self.scores
+    }
+
     /// The number of tasks.
     pub fn tasks(&self) -> usize {
         self.informed.len()
@@ -129,6 +134,14 @@ impl Posteriors {
 
 fn known(truth: &[Option<u16>]) -> impl Iterator<Item = (usize, usize)> {
     truth.iter().enumerate().filter_map(|(task, &class)| Some((task, usize::from(class?))))
+}
+
+/// Scales `row` to sum to 1, and returns what it summed to.
+#[inline(always)]
+pub(super) fn normalise(row: &mut [f64]) -> f64 {
+    let total = row.iter().sum();
+    row.iter_mut().for_each(|score| *score /= total);
+    total
 }
 
 /// The largest of scores that hold no NaN, which spares the check that `f64::max` makes for one.

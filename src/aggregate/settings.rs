@@ -7,8 +7,9 @@ use crate::error::{Error, Result};
 use crate::limits::Limit;
 use crate::text::closest;
 
-const ITERATIONS: Limit = Limit { things: "iterations", most: 100_000 };
-const MOST_SMOOTHING: f64 = 1e6;
+pub(crate) const MOST_ITERATIONS: usize = 100_000;
+const ITERATIONS: Limit = Limit { things: "iterations", most: MOST_ITERATIONS };
+pub(crate) const MOST_SMOOTHING: f64 = 1e6;
 
 /// A way to turn answers into labels.
 ///
@@ -106,7 +107,7 @@ impl Method {
             Self::Vote | Self::Or => (0.0, 0),
             Self::DawidSkene | Self::OneCoin => (1e-6, 200),
             Self::Ibcc | Self::Bwa | Self::Ebcc | Self::Auto => (1e-3, 500),
-            Self::Mace => (1e-6, 50),
+            Self::Mace => (1e-3, 50),
             Self::Glad => (1e-3, 100),
         }
     }

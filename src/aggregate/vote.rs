@@ -1,6 +1,7 @@
 //! The rules that only count answers.
 
 use super::Posteriors;
+use super::posteriors::normalise;
 use crate::error::{Error, Result};
 use crate::records::Answers;
 use crate::text::counted;
@@ -50,8 +51,7 @@ fn shares_by(answers: &Answers, count: impl Fn(&[u32], &[u16], &mut [f64])) -> P
         let range = answers.range(task);
         if !range.is_empty() {
             count(&answers.worker_column()[range.clone()], &answers.class_column()[range], row);
-            let total: f64 = row.iter().sum();
-            row.iter_mut().for_each(|score| *score /= total);
+            normalise(row);
         }
     }
     Posteriors::new(answers, scores)

@@ -93,13 +93,31 @@ pub fn digamma_each(values: &mut [f64]) {
     }
 }
 
-/// The sum of the log-gammas of `values`, which it overwrites.
+/// The sum of the log-gammas of `values`.
 #[multiversion(targets("x86_64+avx2"))]
-pub fn sum_ln_gamma(values: &mut [f64]) -> f64 {
-    for value in values.iter_mut() {
-        *value = ln_gamma(*value);
+pub fn sum_ln_gamma(values: &[f64]) -> f64 {
+    let (mut sum, mut logs) = (0.0, [0.0; 256]);
+    for values in values.chunks(logs.len()) {
+        for (log, &value) in logs.iter_mut().zip(values) {
+            *log = ln_gamma(value);
+        }
+        sum += fold_lanes(&logs[..values.len()], 0.0, |sum, log| sum + log);
     }
-    fold_lanes(values, 0.0, |sum, value| sum + value)
+    sum
+}
+
+/// The sum of the products of two equally long lists.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn dot(first: &[f64], second: &[f64]) -> f64 {
+    let mut lanes = [0.0; 8];
+    let (first, second) = (first.as_chunks::<8>(), second.as_chunks::<8>());
+    for (left, right) in first.0.iter().zip(second.0) {
+        for lane in 0..8 {
+            lanes[lane] += left[lane] * right[lane];
+        }
+    }
+    let rest = first.1.iter().zip(second.1).map(|(left, right)| left * right);
+    lanes.into_iter().chain(rest).sum()
 }
 
 /// Folds eight interleaved runs of `values` side by side, and then their results.

@@ -1,39 +1,74 @@
 //! The iterative methods, and how each is readied.
 
+mod bayesian;
+mod bwa;
 mod dawid_skene;
+mod dirichlet;
+mod glad;
+mod mace;
+mod one_coin;
+mod restarts;
 mod weighted;
 
 use std::sync::Arc;
 
+use self::bayesian::Bayesian;
+use self::bwa::Bwa;
 use self::dawid_skene::DawidSkene;
+use self::glad::Glad;
+use self::mace::Mace;
+use self::one_coin::OneCoin;
+use self::restarts::Restarts;
 use self::weighted::Weighted;
 use super::engine::Layout;
 use super::model::{Evidence, Model, StopRule};
 use super::{Method, Settings};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::progress::Progress;
 
 /// A method at iteration 0.
 pub(super) struct Prepared {
     pub model: Box<dyn Model>,
-    pub rule: StopRule,
     pub notes: Vec<String>,
 }
 
-/// Readies a method for answers of at least two classes.
+impl Prepared {
+    fn of(model: impl Model + 'static) -> Self {
+        Self { model: Box::new(model), notes: Vec::new() }
+    }
+}
+
+/// Readies a method for answers of at least two classes, unless it is one that does not iterate.
 pub(super) fn prepare(
     evidence: &Evidence,
     settings: &Settings,
     rule: StopRule,
     progress: &Progress,
-) -> Result<Prepared> {
-    progress.begin("arranging the answers", 0)?;
-    let layout = Arc::new(Layout::new(evidence)?);
-    match settings.method {
+) -> Result<Option<Prepared>> {
+    let layout = || {
+        progress.begin("arranging the answers", 0)?;
+        Layout::new(evidence).map(Arc::new)
+    };
+    let Settings { smoothing, seed, .. } = *settings;
+    let restarts = |usual, subtypes| Restarts::affordable(evidence, usual, subtypes, seed, rule);
+    Ok(Some(match settings.method {
+        Method::Vote | Method::Or => return Ok(None),
         Method::DawidSkene | Method::Auto => {
-            let model = Weighted::new(layout, DawidSkene { smoothing: settings.smoothing })?;
-            Ok(Prepared { model: Box::new(model), rule, notes: Vec::new() })
+            Prepared::of(Weighted::new(layout()?, DawidSkene { smoothing })?)
         }
-        other => Err(Error::new(format!("the method {other} is not available"))),
-    }
+        Method::OneCoin => Prepared::of(Weighted::new(layout()?, OneCoin { smoothing })?),
+        Method::Ibcc => Prepared::of(Weighted::new(layout()?, Bayesian::ibcc(evidence))?),
+        Method::Bwa => Prepared::of(Bwa::new(evidence)?),
+        Method::Glad => Prepared::of(Glad::new(evidence)),
+        Method::Ebcc => {
+            let layout = layout()?;
+            let start = |seed| Weighted::new(layout.clone(), Bayesian::ebcc(evidence, seed));
+            restarts(bayesian::EBCC_STARTS, bayesian::EBCC_SUBTYPES).best(start, progress)?
+        }
+        Method::Mace => {
+            let layout = layout()?;
+            let start = |seed| Weighted::new(layout.clone(), Mace { seed });
+            restarts(mace::STARTS, 1).best(start, progress)?
+        }
+    }))
 }

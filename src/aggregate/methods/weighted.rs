@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::aggregate::engine::special::dot;
 use crate::aggregate::engine::{Beliefs, Layout};
 use crate::aggregate::model::{Model, Round};
 use crate::error::Result;
@@ -13,12 +14,12 @@ pub(super) trait Estimator: Send + Sync {
         1
     }
 
-    /// Sets the beliefs of iteration 0.
-    fn start(&self, beliefs: &mut Beliefs) {
+    /// Sets the beliefs of iteration 0, and the weights if [`Estimator::estimate`] reads them.
+    fn start(&self, beliefs: &mut Beliefs, _weights: &mut [f64]) {
         beliefs.reset(|only| only[0] = 1.0);
     }
 
-    /// Overwrites the last iteration's weights, which are all 0 before the first.
+    /// Overwrites the last iteration's weights.
     fn estimate(&self, beliefs: &Beliefs, weights: &mut [f64]) -> Estimate;
 }
 
@@ -39,8 +40,8 @@ pub(super) struct Weighted<E> {
 impl<E: Estimator> Weighted<E> {
     pub fn new(layout: Arc<Layout>, estimator: E) -> Result<Self> {
         let mut beliefs = Beliefs::new(layout, estimator.subtypes())?;
-        estimator.start(&mut beliefs);
-        let weights = vec![0.0; beliefs.counts().len()];
+        let mut weights = vec![0.0; beliefs.counts().len()];
+        estimator.start(&mut beliefs, &mut weights);
         Ok(Self { estimator, beliefs, weights })
     }
 }
@@ -49,7 +50,7 @@ impl<E: Estimator> Model for Weighted<E> {
     fn iterate(&mut self) -> Round {
         let estimate = self.estimator.estimate(&self.beliefs, &mut self.weights);
         let (evidence, movement) = self.beliefs.update(&self.weights);
-        let expected = || self.beliefs.counts().iter().zip(&self.weights).map(|(n, w)| n * w).sum();
+        let expected = || dot(self.beliefs.counts(), &self.weights);
         Round {
             log_likelihood: estimate.is_likelihood.then_some(evidence),
             objective: evidence + estimate.penalty,
@@ -69,8 +70,7 @@ impl<E: Estimator> Model for Weighted<E> {
     }
 
     fn rewind(&mut self) {
-        self.weights.fill(0.0);
-        self.estimator.start(&mut self.beliefs);
+        self.estimator.start(&mut self.beliefs, &mut self.weights);
     }
 
     fn scores(&self) -> Vec<f64> {

@@ -1,12 +1,14 @@
 //! Tests that hold across the methods.
 
+mod cases;
+mod properties;
 mod reference;
 
 use std::sync::Arc;
 
 use rand::RngExt;
 
-use super::{Aggregator, Settings};
+use super::{Aggregator, Method, Settings};
 use crate::progress::Progress;
 use crate::random::stream;
 use crate::records::{Answer, Answers, Names};
@@ -37,6 +39,16 @@ fn crowd(
 fn prepared(answers: &Arc<Answers>, settings: &Settings, gold: &[Option<u16>]) -> Aggregator {
     let gold = Some(Arc::new(gold.to_vec()));
     Aggregator::prepare(answers.clone(), settings, gold, &Progress::default()).unwrap()
+}
+
+fn finished(answers: &Arc<Answers>, settings: &Settings, gold: &[Option<u16>]) -> Aggregator {
+    let mut aggregator = prepared(answers, settings, gold);
+    aggregator.finish(&Progress::default()).unwrap();
+    aggregator
+}
+
+fn iterative_methods() -> impl Iterator<Item = Method> {
+    Method::ALL.iter().copied().filter(|method| method.objective_name().is_some())
 }
 
 #[track_caller]
