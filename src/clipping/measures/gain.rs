@@ -44,6 +44,10 @@ impl Guesses {
         self.counts.len()
     }
 
+    pub fn possible_secrets(&self) -> usize {
+        self.possible_secrets
+    }
+
     /// The plug-in gain.
     pub fn gain(&self, smoothing: f64) -> f64 {
         self.information(self.smoothed(self.guesses.clone(), smoothing).iter())
