@@ -1,8 +1,130 @@
 //! `crowdveil clip`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use std::path::PathBuf;
 
-pub(super) fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use clap::builder::RangedU64ValueParser;
+
+use super::console;
+use crate::clipping::geometry::Sizes;
+use crate::files::clipping::{ClipOptions, Clipped, MOSAIC_SIDE, clip, some_of};
+use crate::progress::Progress;
+use crate::study::metrics::Metrics;
+use crate::text::counted;
+
+/// Cut images into shuffled mosaics, so that no worker sees a whole one
+///
+/// Hand out DIR/mosaics/*.png, one batch of DIR/batches.csv to each worker. Keep DIR/manifest.csv
+/// private: `crowdveil unclip` needs it, and it puts the images back together.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  crowdveil clip photos/*.jpg --window 100 --block 25 --out study
+  crowdveil clip photos --window 200 --block 50 --batch-size 5 --out study")]
+pub(super) struct Args {
+    /// PNG or JPEG files, or folders of them
+    #[arg(required = true, value_name = "IMAGE")]
+    images: Vec<PathBuf>,
+    /// The side of a clip in pixels, a multiple of twice the block
+    #[arg(long, value_name = "C")]
+    window: usize,
+    /// The side in pixels of a block, which a worker clicks or leaves
+    #[arg(long, value_name = "S")]
+    block: usize,
+    /// The folder to write. Earlier mosaics and manifests are never overwritten
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// About how many pixels a mosaic has along each side [default: as the images, up to 2000]
+    #[arg(long, value_name = "PIXELS", value_parser = from_one_to(MOSAIC_SIDE.most))]
+    mosaic_size: Option<usize>,
+    /// The most mosaics in one worker's batch
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = from_one_to(10_000))]
+    batch_size: usize,
+    /// Make the shuffle repeatable. Whoever guesses the seed can undo it
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Print the counts as one JSON object
+    #[arg(long)]
+    json: bool,
 }
+
+fn from_one_to(most: usize) -> RangedU64ValueParser<usize> {
+    (1..=most as u64).into()
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let options = ClipOptions {
+        sizes: Sizes::new(args.window, args.block)?,
+        mosaic_side: args.mosaic_size,
+        batch_size: args.batch_size,
+        seed: args.seed,
+    };
+    let clipped = console::with_progress(|progress| {
+        cancel_on_signal(progress);
+        clip(&args.images, &args.out, options, progress)
+    })?;
+    warn_about(&clipped);
+    let Clipped { images, clips, mosaics, batches, most_clips, .. } = clipped;
+    if args.json {
+        let mut metrics = Metrics::default();
+        metrics.set("images", images);
+        metrics.set("clips", clips);
+        metrics.set("mosaics", mosaics);
+        metrics.set("batches", batches);
+        metrics.set("most_clips_of_an_image", most_clips);
+        metrics.set("unprotected_images", clipped.unprotected.len());
+        return Ok(console::print_json(&metrics)?);
+    }
+    let path = |name| args.out.join(name).display().to_string();
+    Ok(console::print_lines([
+        format!(
+            "Cut {} into {}, on {} in {}.",
+            counted(images, "image"),
+            counted(clips, "clip"),
+            counted(mosaics, "mosaic"),
+            counted(batches, "batch")
+        ),
+        format!(
+            "Hand out {}, one batch of {} to each worker.",
+            path("mosaics"),
+            path("batches.csv")
+        ),
+        format!("Keep {} private: it puts the images back together.", path("manifest.csv")),
+    ])?)
+}
+
+fn warn_about(Clipped { repeats, unprotected, copies, .. }: &Clipped) {
+    if *repeats > 0 {
+        console::note(format!("skipped {} of an image already named", counted(*repeats, "repeat")));
+    }
+    if !unprotected.is_empty() {
+        console::warn(format!(
+            "an image that fits in one window is shown whole, and is not protected: {}",
+            some_of(unprotected)
+        ));
+    }
+    if !copies.is_empty() {
+        console::warn(format!(
+            "a worker may see two clips of a picture that is in several files, such as {}",
+            some_of(copies)
+        ));
+    }
+}
+
+/// Lets Ctrl-C remove the unfinished folder, which dying on the spot would leave behind.
+#[cfg(unix)]
+fn cancel_on_signal(progress: &Progress) {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+    let progress = progress.clone();
+    std::thread::spawn(move || {
+        for signal in &mut signals {
+            if progress.is_cancelled() {
+                // A second signal means that the user will not wait.
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+            progress.cancel();
+        }
+    });
+}
+
+#[cfg(not(unix))]
+fn cancel_on_signal(_: &Progress) {}

@@ -1,1 +1,102 @@
-//! Images, manifests and clicks.
+//! The files of a real clipping study: images in, mosaics out, clicks and samples back in.
+
+mod clicks;
+mod images;
+mod manifest;
+mod mosaics;
+mod samples;
+mod spool;
+mod staging;
+
+pub(crate) use clicks::Clicks;
+pub(crate) use manifest::Manifest;
+pub(crate) use mosaics::{ClipOptions, Clipped, MOSAIC_SIDE, clip};
+pub(crate) use samples::{GUESS, RESULT, Samples, Vocabulary};
+
+use crate::error::{Error, Result};
+use crate::files::table::shortened;
+
+/// A cell that must be a whole number. A table with gaps often writes 3 as `3.0`.
+fn whole_number(cell: &str, column: &str, remedy: &str) -> Result<usize> {
+    let digits = match cell.split_once(['.', ',']) {
+        Some((digits, "0" | "00")) => digits,
+        _ => cell,
+    };
+    digits.parse::<u32>().map(|number| number as usize).map_err(|_| {
+        Error::new(format!("{column} is `{}`, not a whole number from 0", shortened(cell, 40)))
+            .with_remedy(remedy)
+    })
+}
+
+/// A few of `names` for a message, and how many more there are.
+pub(crate) fn some_of<S: AsRef<str>>(names: &[S]) -> String {
+    const SHOWN: usize = 3;
+    let shown: Vec<_> = names.iter().take(SHOWN).map(|name| shortened(name.as_ref(), 60)).collect();
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown.join(", "),
+        more => format!("{} and {} more", shown.join(", "), crate::text::thousands(more)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+
+    use super::*;
+    use crate::files::table::{ReadOptions, Table};
+    use crate::progress::Progress;
+
+    const MANIFEST: &str = include_str!("../../../tests/format-1/clipping/manifest.csv");
+    const CLICKS: &str = include_str!("../../../tests/format-1/clipping/clicks.csv");
+
+    fn table(text: &str) -> Result<Table> {
+        Table::from_bytes("a.csv", text, &ReadOptions::default())
+    }
+
+    /// `text` with a few stretches replaced by things that trip readers.
+    fn mutated(text: &'static str) -> impl Strategy<Value = String> {
+        let pieces = ["", ",", "\n", "\"", "0", "7", "-1", "4294967295", "1e99", "NaN", "é", ".5"];
+        let change = (any::<Index>(), 0..4_usize, prop::sample::select(pieces.to_vec()));
+        prop::collection::vec(change, 0..4).prop_map(move |changes| {
+            let mut bytes = text.as_bytes().to_vec();
+            for (place, length, piece) in changes {
+                let start = place.index(bytes.len());
+                bytes.splice(start..bytes.len().min(start + length), piece.bytes());
+            }
+            String::from_utf8_lossy(&bytes).into_owned()
+        })
+    }
+
+    proptest! {
+        #[test]
+        fn mutated_manifests_and_clicks_are_read_or_refused_with_a_remedy(
+            manifest in mutated(MANIFEST), clicks in mutated(CLICKS),
+        ) {
+            let unclip = || {
+                let manifest = Manifest::read(&table(&manifest)?)?;
+                let clicks = Clicks::read(&table(&clicks)?, &manifest, [None; 4])?;
+                Ok::<_, Error>((clicks.labels().count(), clicks.label_count()))
+            };
+            match unclip() {
+                Ok((listed, counted)) => prop_assert_eq!(listed, counted),
+                Err(error) => prop_assert!(error.file().is_some() && error.remedy().is_some()),
+            }
+        }
+
+        #[test]
+        fn mutated_samples_give_a_finite_gain_or_a_remedy(
+            text in mutated("instance,guess\na,run\na,Run\nb,fish\nb,run\nc,cook\n"),
+        ) {
+            let gain = || {
+                let mut secrets = Vocabulary::open();
+                let samples = Samples::read(&table(&text)?, &GUESS, [None; 2], &mut secrets)?;
+                samples.guesses(&secrets).estimate(0.1, 0, &Progress::default())
+            };
+            match gain() {
+                Ok(estimate) => prop_assert!((0.0..3.0).contains(&estimate.bits)),
+                Err(error) => prop_assert!(error.file().is_some() && error.remedy().is_some()),
+            }
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! Clips images into a folder of mosaics, with the manifest that undoes it.
+//!
+//! Images are taken in groups that fill one batch, so memory does not grow with their number.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::hash::BuildHasher;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{Rgb, RgbImage};
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+
+use super::images::{self, BACKDROP, Source};
+use super::manifest::{self, MOSAIC_TILES, Tile};
+use super::spool::{Parked, Spool};
+use super::staging::Staging;
+use crate::clipping::geometry::{Lattice, Region, Sizes};
+use crate::clipping::mosaic::{Clip, deal, tiles_across};
+use crate::error::Result;
+use crate::files::output::Csv;
+use crate::limits::Limit;
+use crate::progress::Progress;
+use crate::random::{Random, secret_stream, stream};
+
+pub(crate) const MOSAIC_SIDE: Limit =
+    Limit { things: "pixels along a window or mosaic", most: 8_000 };
+pub(crate) const IMAGE_CLIPS: Limit = Limit { things: "clips of one image", most: 250_000 };
+
+/// The memory that images being decoded, or mosaics being encoded, may take together.
+const WORKING_BYTES: usize = 300_000_000;
+/// The most clips that are dealt at once.
+const GROUP_CLIPS: usize = 4_000_000;
+/// Mosaics follow the size of the images up to this side, which a screen can still show.
+const USUAL_MOSAIC_SIDE: usize = 2_000;
+/// The manifest comes last, so a folder that has one is complete.
+const ENTRIES: &[&str] = &["mosaics", "batches.csv", "manifest.csv"];
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct ClipOptions {
+    pub sizes: Sizes,
+    /// In pixels. Without it, mosaics are about as large as the images.
+    pub mosaic_side: Option<usize>,
+    /// The most mosaics in a batch.
+    pub batch_size: usize,
+    /// Without one, the shuffle cannot be replayed.
+    pub seed: Option<u64>,
+}
+
+/// What was written, and what the requester should know about it.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Clipped {
+    pub images: usize,
+    pub clips: usize,
+    pub mosaics: usize,
+    pub batches: usize,
+    /// The most clips that any one image has.
+    pub most_clips: usize,
+    /// How many times a file was named again.
+    pub repeats: usize,
+    /// Images that fit in one window.
+    pub unprotected: Vec<String>,
+    /// Images with the same pixels as another.
+    pub copies: Vec<String>,
+}
+
+/// Clips the `named` images, and those in named folders, into `out`. A failure leaves nothing there.
+pub(crate) fn clip(
+    named: &[PathBuf],
+    out: &Path,
+    options: ClipOptions,
+    progress: &Progress,
+) -> Result<Clipped> {
+    let sizes = options.sizes;
+    MOSAIC_SIDE.check(sizes.window(), "use a smaller --window")?;
+    let (paths, repeats) = images::list(named)?;
+    let mut clipped = Clipped { images: paths.len(), repeats, ..Clipped::default() };
+    let mut sources = Vec::new();
+    progress.begin("checking images", paths.len())?;
+    for path in paths {
+        let source = Source::inspect(&path)?;
+        let clips = Lattice::new(&source.sides, sizes.block()).window_count(sizes.span());
+        IMAGE_CLIPS.check(clips, "use a larger --window").map_err(|error| error.in_file(&path))?;
+        clipped.clips += clips;
+        clipped.most_clips = clipped.most_clips.max(clips);
+        clipped.unprotected.extend((clips == 1).then(|| path.display().to_string()));
+        sources.push(source);
+        progress.advance(1)?;
+    }
+
+    // Names are public, so they come from a stream that says nothing about the shuffle.
+    let random = |stage| options.seed.map_or_else(secret_stream, |seed| Ok(stream(seed, stage)));
+    let (mut shuffle, names) = (random("clip order")?, random("mosaic names")?);
+    sources.shuffle(&mut shuffle);
+    let across = mosaic_tiles_across(&sources, options);
+    let group_size = (across * across * options.batch_size).min(GROUP_CLIPS / clipped.most_clips);
+    let groups = sources.len().div_ceil(group_size);
+
+    let staging = Staging::new(out, ENTRIES)?;
+    // Each clip counts once when its image is decoded and twice when it is drawn.
+    progress.begin("clipping", 3 * clipped.clips)?;
+    let tables = Tables::create(staging.path()).map_err(|error| staging.failure(&error))?;
+    let digests = HashSet::new();
+    let mut job = Job {
+        sizes,
+        across,
+        shuffle,
+        names,
+        tables,
+        digests,
+        clipped,
+        staging: &staging,
+        progress,
+    };
+    for group in 0..groups {
+        let bound = |group| group * sources.len() / groups;
+        job.clip_group(&sources[bound(group)..bound(group + 1)])?;
+    }
+    let Job { tables, clipped, .. } = job;
+    tables.finish().map_err(|error| staging.failure(&error))?;
+    staging.commit()?;
+    Ok(clipped)
+}
+
+fn mosaic_tiles_across(sources: &[Source], options: ClipOptions) -> usize {
+    let mut sides: Vec<_> = sources.iter().map(|s| s.sides[0].max(s.sides[1])).collect();
+    sides.sort_unstable();
+    let side = options.mosaic_side.unwrap_or(sides[sides.len() / 2].min(USUAL_MOSAIC_SIDE));
+    let window = options.sizes.window();
+    tiles_across(side, window).min(MOSAIC_TILES.most.isqrt()).min(MOSAIC_SIDE.most / window)
+}
+
+/// `manifest.csv` and `batches.csv`, which grow as mosaics are written.
+struct Tables {
+    manifest: BufWriter<File>,
+    batches: BufWriter<File>,
+}
+
+impl Tables {
+    fn create(folder: &Path) -> io::Result<Self> {
+        fs::create_dir(folder.join("mosaics"))?;
+        let mut private = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut private, 0o600);
+        let manifest = private.write(true).create_new(true).open(folder.join("manifest.csv"))?;
+        let batches = File::create_new(folder.join("batches.csv"))?;
+        let mut tables =
+            Self { manifest: BufWriter::new(manifest), batches: BufWriter::new(batches) };
+        Csv::new(&mut tables.manifest, false).row(manifest::COLUMNS)?;
+        Csv::new(&mut tables.batches, false).row(["batch", "mosaic"])?;
+        Ok(tables)
+    }
+
+    fn add(&mut self, mosaic: &Mosaic, sources: &[Source]) -> io::Result<()> {
+        Csv::new(&mut self.batches, false).value(mosaic.batch).text(&mosaic.name).end_row()?;
+        let mut csv = Csv::new(&mut self.manifest, false);
+        mosaic.tiles.iter().try_for_each(|(tile, _)| {
+            let image = sources[tile.image].path.to_string_lossy();
+            tile.write(&mut csv, &mosaic.name, mosaic.batch, &image)
+        })
+    }
+
+    fn finish(self) -> io::Result<()> {
+        [self.manifest, self.batches].into_iter().try_for_each(|file| file.into_inner()?.sync_all())
+    }
+}
+
+struct Mosaic {
+    name: String,
+    batch: usize,
+    /// Each tile with its window, in blocks of its image.
+    tiles: Vec<(Tile, Region)>,
+}
+
+impl Mosaic {
+    fn save(&self, folder: &Path, spool: &Spool, parked: &[Parked]) -> io::Result<()> {
+        let (width, height) = manifest::extent(self.tiles.iter().map(|(tile, _)| tile));
+        let mut canvas = RgbImage::from_pixel(width as u32, height as u32, Rgb([BACKDROP; 3]));
+        for (tile, window) in &self.tiles {
+            spool.paste(parked[tile.image], window, &mut canvas, (tile.tile_x, tile.tile_y))?;
+        }
+        let mut png = Vec::new();
+        let encoder =
+            PngEncoder::new_with_quality(&mut png, CompressionType::Fast, FilterType::Paeth);
+        canvas.write_with_encoder(encoder).map_err(io::Error::other)?;
+        File::create_new(folder.join("mosaics").join(&self.name))?.write_all(&png)
+    }
+}
+
+struct Job<'a> {
+    sizes: Sizes,
+    /// The tiles along each side of a full mosaic.
+    across: usize,
+    shuffle: Random,
+    names: Random,
+    tables: Tables,
+    /// A digest of each image so far.
+    digests: HashSet<u64>,
+    clipped: Clipped,
+    staging: &'a Staging,
+    progress: &'a Progress,
+}
+
+impl Job<'_> {
+    fn clip_group(&mut self, sources: &[Source]) -> Result<()> {
+        let (sizes, staging, progress) = (self.sizes, self.staging, self.progress);
+        let failed = |error| staging.failure(&error);
+        let lattices: Vec<_> =
+            sources.iter().map(|s| Lattice::new(&s.sides, sizes.block())).collect();
+        let counts: Vec<_> = lattices.iter().map(|l| l.window_count(sizes.span())).collect();
+        let spool = Spool::new(staging.path(), sizes.block()).map_err(failed)?;
+        let parked = self.park(sources, &counts, &spool)?;
+
+        // A canvas, its filtered copy and its encoding are each three bytes a pixel at most.
+        let at_once = (WORKING_BYTES / (9 * (self.across * sizes.window()).pow(2))).clamp(1, 64);
+        let batches = deal(&counts, &mut self.shuffle);
+        let (first_batch, tiles) = (self.clipped.batches + 1, self.across * self.across);
+        let dealt: Vec<_> = (batches.iter().zip(first_batch..))
+            .flat_map(|(batch, number)| batch.mosaics(tiles).map(move |clips| (number, clips)))
+            .collect();
+        for wave in dealt.chunks(at_once) {
+            let mosaics: Vec<_> =
+                wave.iter().map(|&(batch, clips)| self.lay_out(batch, clips, &lattices)).collect();
+            mosaics.par_iter().try_for_each(|mosaic| {
+                mosaic.save(staging.path(), &spool, &parked).map_err(failed)?;
+                progress.advance(2 * mosaic.tiles.len())
+            })?;
+            mosaics
+                .iter()
+                .try_for_each(|mosaic| self.tables.add(mosaic, sources))
+                .map_err(failed)?;
+        }
+        self.clipped.batches += batches.len();
+        self.clipped.mosaics += dealt.len();
+        Ok(())
+    }
+
+    /// Decodes `sources` into `spool`, as many at a time as memory allows.
+    fn park(&mut self, sources: &[Source], clips: &[usize], spool: &Spool) -> Result<Vec<Parked>> {
+        let mut parked = Vec::new();
+        while parked.len() < sources.len() {
+            let (first, mut bytes) = (parked.len(), 0);
+            let fitting = sources[first..].iter().take_while(|source| {
+                bytes += source.decoding_bytes;
+                bytes <= WORKING_BYTES
+            });
+            let wave = first..first + fitting.count().max(1);
+            let park = |index: usize| {
+                let image = sources[index].decode()?;
+                let place = spool.park(&image).map_err(|error| self.staging.failure(&error))?;
+                let hasher = foldhash::quality::FixedState::default();
+                self.progress.advance(clips[index])?;
+                Ok((place, hasher.hash_one((image.width(), image.as_raw()))))
+            };
+            let outcomes: Vec<Result<_>> = wave.clone().into_par_iter().map(park).collect();
+            for (source, outcome) in sources[wave].iter().zip(outcomes) {
+                let (place, digest) = outcome?;
+                if !self.digests.insert(digest) {
+                    self.clipped.copies.push(source.path.display().to_string());
+                }
+                parked.push(place);
+            }
+        }
+        Ok(parked)
+    }
+
+    fn lay_out(&mut self, batch: usize, clips: &[Clip], lattices: &[Lattice]) -> Mosaic {
+        let (side, block) = (self.sizes.window(), self.sizes.block());
+        // A mosaic that is not full is kept about square.
+        let columns = (clips.len() - 1).isqrt() + 1;
+        let tile = |(place, clip): (usize, &Clip)| {
+            let image = clip.instance as usize;
+            let window = lattices[image].window(self.sizes.span(), clip.window as usize);
+            let (tile_x, tile_y) = (place % columns * side, place / columns * side);
+            let (x, width) = (window.0[1].start * block, window.0[1].len() * block);
+            let (y, height) = (window.0[0].start * block, window.0[0].len() * block);
+            (Tile { tile_x, tile_y, image, x, y, width, height, block }, window)
+        };
+        let tiles = clips.iter().enumerate().map(tile).collect();
+        Mosaic { name: format!("m{:016x}.png", self.names.random::<u64>()), batch, tiles }
+    }
+}

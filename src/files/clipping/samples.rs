@@ -1,0 +1,174 @@
+//! Tables of `instance,result` or `instance,guess`, with one row for each sample.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::some_of;
+use crate::clipping::measures::{Comparison, Guesses};
+use crate::error::{Error, Result};
+use crate::files::table::{Column, Table, shortened};
+use crate::limits::Limit;
+use crate::text::counted;
+
+pub(crate) const SAMPLE_VALUES: Limit = Limit { things: "different results", most: 100_000 };
+
+const INSTANCE: Column = Column {
+    role: "instance",
+    flag: "--instance-column",
+    aliases: &["instance", "task", "item", "question", "unit", "image", "clip", "document"],
+};
+pub(crate) const RESULT: Column = Column {
+    role: "result",
+    flag: "--result-column",
+    aliases: &["result", "label", "answer", "response", "rating", "value", "class"],
+};
+pub(crate) const GUESS: Column = Column {
+    role: "guess",
+    flag: "--guess-column",
+    aliases: &["guess", "result", "label", "answer", "response", "value", "class"],
+};
+
+/// The values that a result or guess can take. Those that differ only in case or Unicode form are one.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Vocabulary {
+    numbers_of_spellings: HashMap<String, u32>,
+    numbers: BTreeMap<String, u32>,
+    /// The flag with which the user named them all, if they did.
+    closed_by: Option<&'static str>,
+}
+
+impl Vocabulary {
+    /// One that takes in every value that it meets.
+    pub fn open() -> Self {
+        Self::default()
+    }
+
+    /// Exactly the `values` given with `flag`, or an open one if there are none.
+    pub fn named(values: &[String], flag: &'static str) -> Result<Self> {
+        let mut vocabulary = Self::open();
+        for value in values.iter().map(|value| value.trim()).filter(|value| !value.is_empty()) {
+            vocabulary.number(value)?;
+        }
+        vocabulary.closed_by = (vocabulary.size() > 0).then_some(flag);
+        Ok(vocabulary)
+    }
+
+    pub fn size(&self) -> usize {
+        self.numbers.len()
+    }
+
+    /// What to tell the user about spellings that were taken as one value.
+    pub fn note(&self) -> Option<String> {
+        let mut spellings = vec![BTreeSet::new(); self.size()];
+        for (spelling, &number) in &self.numbers_of_spellings {
+            spellings[number as usize].insert(spelling.as_str());
+        }
+        let varied = spellings.into_iter().filter(|all| all.len() > 1);
+        let merged: Vec<_> = varied.map(|all| Vec::from_iter(all).join(" = ")).collect();
+        (!merged.is_empty()).then(|| format!("took these as one value each: {}", some_of(&merged)))
+    }
+
+    fn number(&mut self, value: &str) -> Result<u32> {
+        if let Some(&number) = self.numbers_of_spellings.get(value) {
+            return Ok(number);
+        }
+        let (folded, next) = (value.to_lowercase().nfc().collect::<String>(), self.size());
+        if !self.numbers.contains_key(&folded) {
+            if let Some(flag) = self.closed_by {
+                return Err(Error::new(format!("`{}` is not among {flag}", shortened(value, 40)))
+                    .with_remedy(format!("add it to {flag}, or correct the row")));
+            }
+            SAMPLE_VALUES.check(next + 1, "this looks like free text: name another column")?;
+        }
+        let number = *self.numbers.entry(folded).or_insert(next as u32);
+        self.numbers_of_spellings.insert(value.to_owned(), number);
+        Ok(number)
+    }
+
+    /// For each value's number its place in sorted order, which the order of rows cannot change.
+    fn ranks(&self) -> Vec<u32> {
+        let mut ranks = vec![0; self.size()];
+        for (rank, &number) in (0..).zip(self.numbers.values()) {
+            ranks[number as usize] = rank;
+        }
+        ranks
+    }
+}
+
+/// The values sampled for each instance, as numbers of a [`Vocabulary`].
+#[derive(Debug, Clone)]
+pub(crate) struct Samples {
+    of_instance: BTreeMap<String, Vec<u32>>,
+    /// What was read and what was skipped.
+    pub notes: Vec<String>,
+}
+
+impl Samples {
+    /// `named` holds the user's names for the instance column and for the `value` column.
+    pub fn read(
+        table: &Table,
+        value: &Column,
+        named: [Option<&str>; 2],
+        vocabulary: &mut Vocabulary,
+    ) -> Result<Self> {
+        let columns = [table.column(&INSTANCE, named[0])?, table.column(value, named[1])?];
+        let (mut of_instance, mut empty) = (BTreeMap::<String, Vec<u32>>::new(), 0);
+        table.for_each_row(|row| {
+            match columns.map(|column| row.get(column)) {
+                [_, ""] => empty += 1,
+                ["", _] => {
+                    return Err(Error::new("the row names no instance").with_remedy("fill it in"));
+                }
+                [instance, value] => {
+                    let number = vocabulary.number(value)?;
+                    of_instance.entry(instance.to_owned()).or_default().push(number);
+                }
+            }
+            Ok(())
+        })?;
+        if of_instance.is_empty() {
+            return Err(Error::new(format!("no row has a {}", value.role))
+                .with_remedy(format!("give one row of instance,{} for each sample", value.role))
+                .in_file(table.name()));
+        }
+        let [instance_header, value_header] = columns.map(|column| &table.headers()[column]);
+        let mut summary = format!(
+            "{}: read {} of `{value_header}` for {} of `{instance_header}`",
+            table.name().display(),
+            counted(of_instance.values().map(Vec::len).sum(), "sample"),
+            counted(of_instance.len(), "value"),
+        );
+        if empty > 0 {
+            summary += &format!(", and skipped {} with no {}", counted(empty, "row"), value.role);
+        }
+        Ok(Self { of_instance, notes: table.notes().into_iter().chain([summary]).collect() })
+    }
+
+    /// The instances that `other` lacks.
+    pub fn missing_from(&self, other: &Self) -> Vec<&str> {
+        let names = self.of_instance.keys().map(String::as_str);
+        names.filter(|&name| !other.of_instance.contains_key(name)).collect()
+    }
+
+    /// These samples as the baseline of `protocol`, over the instances that both have.
+    pub fn compared_with(&self, protocol: &Self, results: &Vocabulary) -> Comparison {
+        let mut comparison = Comparison::new(results.size());
+        for (instance, baseline) in &self.of_instance {
+            let Some(protocol) = protocol.of_instance.get(instance) else { continue };
+            let mut counts = BTreeMap::<u32, (u32, u32)>::new();
+            baseline.iter().for_each(|&result| counts.entry(result).or_default().0 += 1);
+            protocol.iter().for_each(|&result| counts.entry(result).or_default().1 += 1);
+            comparison.add(&mut Vec::from_iter(counts.into_values()));
+        }
+        comparison
+    }
+
+    pub fn guesses(&self, secrets: &Vocabulary) -> Guesses {
+        let (mut guesses, ranks) = (Guesses::new(secrets.size()), secrets.ranks());
+        for samples in self.of_instance.values() {
+            guesses.add(samples.iter().map(|&number| ranks[number as usize]));
+        }
+        guesses
+    }
+}
