@@ -57,6 +57,14 @@ impl Rect {
         self.including(other.min).including(other.max)
     }
 
+    /// The box with `margin` added on every side.
+    pub fn grown(self, margin: f64) -> Self {
+        Self {
+            min: Point::new(self.min.x - margin, self.min.y - margin),
+            max: Point::new(self.max.x + margin, self.max.y + margin),
+        }
+    }
+
     pub fn width(self) -> f64 {
         self.max.x - self.min.x
     }
