@@ -1,1 +1,22 @@
-//! Location privacy.
+//! Location privacy: cloaks for people's positions and for answers' places, and their attackers.
+
+mod assessment;
+pub(crate) mod attack;
+mod classics;
+mod laplace;
+mod method;
+mod partition;
+mod people;
+mod reciprocal;
+mod regions;
+mod release;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use assessment::Assessment;
+pub use method::CloakMethod;
+pub(crate) use partition::compact::Effort;
+pub(crate) use people::{POINTS, People};
+pub(crate) use reciprocal::Past;
+pub(crate) use regions::{RegionCloaks, Regions};
+pub(crate) use release::{Cloak, CloakParams, EPSILON_RANGE, Fate, GRID_M_RANGE, Release, cloak};

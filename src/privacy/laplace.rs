@@ -1,0 +1,55 @@
+//! Planar Laplace noise, which gives geo-indistinguishability.
+
+use std::f64::consts::TAU;
+
+use rand::RngExt;
+
+use super::{Cloak, People, Release};
+use crate::error::Result;
+use crate::geo::{Point, Rect};
+use crate::progress::Progress;
+use crate::random::Random;
+
+/// The attacker weighs every position against a noisy point. Past this many pairs, it is shown an
+/// even sample of the noisy points.
+const PAIRS_TO_WEIGH: usize = 16_000_000;
+const SMALLEST_SAMPLE: usize = 20;
+
+/// Moves every row on its own, at a uniform angle and by a radius from Gamma(2, 1/ε).
+pub(super) fn perturb(
+    people: &People,
+    random: &mut Random,
+    release: &mut Release,
+    progress: &Progress,
+) -> Result<()> {
+    let (units, epsilon, rows) = (people.units, release.params.epsilon, people.points.len());
+    let plane: Vec<_> =
+        people.points.iter().map(|&point| people.projection.project(point)).collect();
+    let stride = rows.div_ceil((PAIRS_TO_WEIGH / rows.max(1)).max(SMALLEST_SAMPLE));
+    for (row, &point) in people.points.iter().enumerate() {
+        let mut exponential = || -libm::log(1.0 - random.random::<f64>()) / epsilon;
+        let radius = exponential() + exponential();
+        let noisy = units.round(units.travel(point, TAU * random.random::<f64>(), radius));
+        let identification = row
+            .is_multiple_of(stride)
+            .then(|| best_guess(people, &plane, people.projection.project(noisy), epsilon));
+        release.cloak_of[row] = Some(row as u32);
+        release.cloaks.push(Cloak { bounds: Rect::at(noisy), people: 1, identification });
+        release.displacements.push(units.distance(point, noisy));
+        progress.advance(1)?;
+    }
+    Ok(())
+}
+
+/// The largest posterior of any person, given the `noisy` point.
+fn best_guess(people: &People, plane: &[Point], noisy: Point, epsilon: f64) -> f64 {
+    // Measuring from the nearest position keeps the weights from all underflowing.
+    let nearest = plane.iter().map(|point| point.distance(noisy)).fold(f64::INFINITY, f64::min);
+    let weight = |&row: &u32| libm::exp(epsilon * (nearest - plane[row as usize].distance(noisy)));
+    let (mut total, mut most) = (0.0, 0.0_f64);
+    for person in 0..people.count() as u32 {
+        let weight: f64 = people.rows_of(person).iter().map(weight).sum();
+        (total, most) = (total + weight, most.max(weight));
+    }
+    most / total
+}

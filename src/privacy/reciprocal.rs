@@ -1,0 +1,178 @@
+//! Groups in which everyone is given the same box, through strays and earlier releases.
+
+use std::collections::BTreeMap;
+
+use rand::Rng;
+
+use super::partition::{Site, compact, hilbert, kd, mdav};
+use super::release::Party;
+use super::{CloakMethod, CloakParams, Fate, People};
+use crate::error::Result;
+use crate::geo::{Rect, Tree};
+use crate::progress::Progress;
+use crate::random::Random;
+
+/// The groups that a leftover person may ask to join.
+const GROUPS_TO_ASK: usize = 8;
+
+/// What earlier releases showed of a person.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Past {
+    /// Equal for people whose whole sequences of boxes are equal.
+    pub cohort: u32,
+    /// The box in the latest release, unless the person was left out of it.
+    pub bounds: Option<Rect>,
+}
+
+/// Only people with the same past may share a box, or the sequence of boxes would single them out.
+pub(super) fn parties(
+    people: &People,
+    params: &CloakParams,
+    pasts: &[Option<Past>],
+    fates: &mut [Fate],
+    random: &mut Random,
+    progress: &Progress,
+) -> Result<Vec<Party>> {
+    let past_of = |person: u32| pasts.get(person as usize).copied().flatten();
+    let mut cohorts = BTreeMap::<_, Vec<_>>::new();
+    for person in 0..people.count() as u32 {
+        cohorts.entry(past_of(person).map(|past| past.cohort)).or_default().push(person);
+    }
+    let grouping = Grouping { people, params, seed: random.next_u64(), progress };
+    let mut parties = Vec::new();
+    let mut settle = |members: &[u32], fate| {
+        members.iter().for_each(|&person| fates[person as usize] = fate);
+    };
+    for (cohort, mut movers) in cohorts {
+        let party = |bounds, members| Party { bounds, members, cohort, identification: None };
+        if let Some(bounds) = past_of(movers[0]).and_then(|past| past.bounds) {
+            let stays = |person: &mut u32| {
+                people.points_of(*person).all(|point| people.units.holds(bounds, point))
+            };
+            let stayers: Vec<_> = movers.extract_if(.., stays).collect();
+            let fate = match (stayers.len() >= params.k, params.withhold_below_k) {
+                (true, _) => Fate::Kept,
+                (false, false) => Fate::BelowK,
+                (false, true) => Fate::TooFew,
+            };
+            settle(&stayers, fate);
+            if fate != Fate::TooFew && !stayers.is_empty() {
+                parties.push(party(bounds, stayers));
+            }
+        }
+        if movers.len() < params.k {
+            settle(&movers, Fate::TooFew);
+            continue;
+        }
+        settle(&movers, Fate::TooFar);
+        for members in grouping.groups(&movers)? {
+            settle(&members, Fate::New);
+            parties.push(party(grouping.bounds(&members), members));
+        }
+    }
+    Ok(parties)
+}
+
+struct Grouping<'a> {
+    people: &'a People<'a>,
+    params: &'a CloakParams,
+    seed: u64,
+    progress: &'a Progress,
+}
+
+impl Grouping<'_> {
+    /// Groups of at least k whose boxes are small enough. Those who fit in none are left out.
+    fn groups(&self, members: &[u32]) -> Result<Vec<Vec<u32>>> {
+        if self.params.max_diagonal_km.is_none() {
+            return self.partition(members, self.params.method);
+        }
+        let near = self.without_strays(members)?;
+        let mut groups = self.partition(&near, self.params.method)?;
+        let loose: Vec<_> = groups.extract_if(.., |group| !self.fits(group)).flatten().collect();
+        let left_over = self.gather(&loose, &mut groups)?;
+        self.join_neighbours(&left_over, &mut groups);
+        Ok(groups)
+    }
+
+    fn partition(&self, members: &[u32], method: CloakMethod) -> Result<Vec<Vec<u32>>> {
+        let (k, effort) = (self.params.k, self.params.effort);
+        if members.len() < k {
+            return Ok(Vec::new());
+        }
+        let site = |&id: &u32| Site { point: self.people.centre(id), id };
+        let mut sites: Vec<_> = members.iter().map(site).collect();
+        let groups = match method {
+            CloakMethod::Compact => {
+                compact::partition(&mut sites, k, effort, self.seed, self.progress)?
+            }
+            CloakMethod::Mdav => mdav::partition(&sites, k, self.progress)?,
+            CloakMethod::Hilbert => hilbert::partition(&mut sites, k),
+            _ => kd::partition(&mut sites, k),
+        };
+        Ok(groups.iter().map(|group| group.iter().map(|site| site.id).collect()).collect())
+    }
+
+    fn bounds(&self, members: &[u32]) -> Rect {
+        self.people.units.snap(self.people.enclose(members), self.params.grid_m)
+    }
+
+    fn fits(&self, members: &[u32]) -> bool {
+        self.params.allow(self.people.units, self.bounds(members))
+    }
+
+    fn tree(&self, members: &[u32]) -> Tree {
+        Tree::of(members.iter().map(|&person| self.people.centre(person)))
+    }
+
+    /// Drops those whose k-th nearest is already too far, before they spoil other people's groups.
+    fn without_strays(&self, members: &[u32]) -> Result<Vec<u32>> {
+        let (tree, mut near) = (self.tree(members), Vec::new());
+        for mut group in self.partition(members, CloakMethod::Kd)? {
+            if !self.fits(&group) {
+                group.retain(|&person| {
+                    let kth = tree.around(self.people.centre(person)).nth(self.params.k - 1);
+                    kth.is_some_and(|(other, _)| self.fits(&[person, members[other]]))
+                });
+            }
+            near.append(&mut group);
+            self.progress.check()?;
+        }
+        near.sort_unstable();
+        Ok(near)
+    }
+
+    /// Forms what groups it can from the members of groups that were too large. Returns the rest.
+    fn gather(&self, loose: &[u32], groups: &mut Vec<Vec<u32>>) -> Result<Vec<u32>> {
+        let (mut tree, mut placed) = (self.tree(loose), vec![false; loose.len()]);
+        for (place, &person) in loose.iter().enumerate() {
+            if placed[place] {
+                continue;
+            }
+            let nearest = tree.around(self.people.centre(person)).take(self.params.k);
+            let places: Vec<_> = nearest.map(|found| found.0).collect();
+            let group: Vec<_> = places.iter().map(|&place| loose[place]).collect();
+            if group.len() == self.params.k && self.fits(&group) {
+                for place in places {
+                    placed[place] = true;
+                    tree.remove(place);
+                }
+                groups.push(group);
+            }
+            self.progress.check()?;
+        }
+        Ok(loose.iter().zip(placed).filter(|entry| !entry.1).map(|entry| *entry.0).collect())
+    }
+
+    fn join_neighbours(&self, left_over: &[u32], groups: &mut [Vec<u32>]) {
+        let tree = Tree::of(groups.iter().map(|group| self.people.centre(group[0])));
+        for &person in left_over {
+            for (group, _) in tree.around(self.people.centre(person)).take(GROUPS_TO_ASK) {
+                groups[group].push(person);
+                if self.fits(&groups[group]) {
+                    break;
+                }
+                groups[group].pop();
+            }
+        }
+    }
+}

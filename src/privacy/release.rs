@@ -1,0 +1,174 @@
+//! One release of cloaked positions, by any method.
+
+use super::{CloakMethod, Effort, POINTS, Past, People, classics, laplace, reciprocal};
+use crate::error::{Error, Result};
+use crate::geo::{Rect, Units};
+use crate::progress::Progress;
+use crate::random::Random;
+use crate::text::thousands;
+
+/// The least and the greatest ε, for each kilometre.
+pub(crate) const EPSILON_RANGE: (f64, f64) = (0.001, 10_000.0);
+/// The finest and the coarsest grid, in metres. 0 is allowed too.
+pub(crate) const GRID_M_RANGE: (f64, f64) = (0.01, 1_000_000.0);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct CloakParams {
+    pub method: CloakMethod,
+    /// The people who share a box. `Laplace` ignores it.
+    pub k: usize,
+    /// For `Laplace`, the privacy loss for each kilometre.
+    pub epsilon: f64,
+    /// Boxes are widened to a grid of this size. 0 leaves them tight.
+    pub grid_m: f64,
+    /// People who would need a larger box are withheld.
+    pub max_diagonal_km: Option<f64>,
+    /// Whether to withhold those whose earlier box no longer holds k people.
+    pub withhold_below_k: bool,
+    pub effort: Effort,
+}
+
+impl CloakParams {
+    pub const DEFAULT_GRID_M: f64 = 100.0;
+
+    pub fn new(method: CloakMethod, k: usize) -> Self {
+        Self {
+            method,
+            k,
+            epsilon: 1.0,
+            grid_m: Self::DEFAULT_GRID_M,
+            max_diagonal_km: None,
+            withhold_below_k: false,
+            effort: Effort::Full,
+        }
+    }
+
+    /// Whether a box that is ready to publish is small enough.
+    pub(super) fn allow(&self, units: Units, bounds: Rect) -> bool {
+        self.max_diagonal_km.is_none_or(|most| units.measure(bounds).diagonal() <= most)
+    }
+}
+
+/// What became of a person.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    /// Given a box that was made for this release.
+    New,
+    /// Still in the box of the previous release, with at least k − 1 others from it.
+    Kept,
+    /// Still in the box of the previous release, which too few others still share.
+    BelowK,
+    /// Withheld, as the box would have been too large.
+    TooFar,
+    /// Withheld, as fewer than k people have the same history.
+    TooFew,
+}
+
+/// A box in the units of the input, or for `Laplace` a noisy point.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Cloak {
+    pub bounds: Rect,
+    /// The people who are given it.
+    pub people: usize,
+    /// The chance that an attacker who knows the method and everyone's position, and is shown this
+    /// cloak, names its owner. Among very many noisy points it is worked out for a sample only.
+    pub identification: Option<f64>,
+}
+
+/// People who are given the same box, and have been in every earlier release.
+#[derive(Debug)]
+pub(super) struct Party {
+    pub bounds: Rect,
+    pub members: Vec<u32>,
+    pub cohort: Option<u32>,
+    /// The attacker's chance, where the members are not equally likely.
+    pub identification: Option<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Release {
+    pub units: Units,
+    pub params: CloakParams,
+    /// Boxes are in order of place, so that their numbers say nothing about the input's order.
+    pub cloaks: Vec<Cloak>,
+    /// The cloak of each row, unless it is withheld.
+    pub cloak_of: Vec<Option<u32>>,
+    /// For each person.
+    pub fates: Vec<Fate>,
+    /// For `Laplace`, how far each row was moved, in kilometres.
+    pub displacements: Vec<f64>,
+}
+
+/// Hides `people`. `pasts` has an entry for each person, or none in a first release.
+pub(crate) fn cloak(
+    people: &People,
+    params: &CloakParams,
+    pasts: &[Option<Past>],
+    random: &mut Random,
+    progress: &Progress,
+) -> Result<Release> {
+    POINTS.check(people.points.len(), "cloak one district at a time")?;
+    progress.begin("cloaking positions", people.count())?;
+    let mut release = Release {
+        units: people.units,
+        params: *params,
+        cloaks: Vec::new(),
+        cloak_of: vec![None; people.points.len()],
+        fates: vec![Fate::New; people.count()],
+        displacements: Vec::new(),
+    };
+    if params.method == CloakMethod::Laplace {
+        laplace::perturb(people, random, &mut release, progress)?;
+        return Ok(release);
+    }
+    if people.count() < params.k {
+        let (count, k) = (thousands(people.count()), thousands(params.k));
+        let subject = if people.count() == 1 { "person is" } else { "people are" };
+        return Err(Error::new(format!("{count} {subject} too few to hide among k = {k}"))
+            .with_remedy("lower k, or wait until there are more people"));
+    }
+    let parties = if params.method.is_reciprocal() {
+        reciprocal::parties(people, params, pasts, &mut release.fates, random, progress)?
+    } else {
+        classics::parties(people, params, random, progress)?
+    };
+    release.publish(people, parties);
+    Ok(release)
+}
+
+impl Release {
+    /// Numbers the parties by place, and joins those that cannot be told apart.
+    fn publish(&mut self, people: &People, mut parties: Vec<Party>) {
+        parties.sort_by_cached_key(|party| (place_key(party.bounds), party.cohort));
+        for alike in parties.chunk_by(|a, b| (a.bounds, a.cohort) == (b.bounds, b.cohort)) {
+            let members = alike.iter().flat_map(|party| &party.members);
+            let Party { bounds, identification, .. } = alike[0];
+            if !self.params.allow(self.units, bounds) {
+                members.for_each(|&person| self.fates[person as usize] = Fate::TooFar);
+                continue;
+            }
+            for &row in members.clone().flat_map(|&person| people.rows_of(person)) {
+                self.cloak_of[row as usize] = Some(self.cloaks.len() as u32);
+            }
+            let people = members.count();
+            let identification = identification.or(Some(1.0 / people as f64));
+            self.cloaks.push(Cloak { bounds, people, identification });
+        }
+    }
+
+    pub fn cloak_of_row(&self, row: usize) -> Option<&Cloak> {
+        self.cloak_of[row].map(|cloak| &self.cloaks[cloak as usize])
+    }
+
+    pub fn count(&self, fate: Fate) -> usize {
+        self.fates.iter().filter(|&&other| other == fate).count()
+    }
+}
+
+/// Equal for equal boxes, and ordered from west to east.
+pub(super) fn place_key(bounds: Rect) -> [i64; 4] {
+    [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y].map(|edge| {
+        let magnitude = edge.abs().to_bits() as i64;
+        if edge < 0.0 { -magnitude } else { magnitude }
+    })
+}
