@@ -1,12 +1,51 @@
 //! `[assignment]`: who is given which task.
 
-use crate::scenario::field::section;
-use crate::scenario::kind::Kind;
+use crate::crowd::assign::{AssignMethod, AssignParams};
+use crate::scenario::field::{choice, section};
+use crate::scenario::{Choice, Settings};
 
 section! {
     /// Who is given which task.
     AssignmentSection in "assignment" {
-        /// How tasks find their workers.
-        method: String = Kind::Text.or("nearest");
+        /// How tasks find their workers. With "self", workers choose.
+        method: AssignMethod = choice::<AssignMethod>().or("nearest");
+        /// Whether the assigner sees workers' positions or only their cloaks.
+        positions: Positions = choice::<Positions>().or("exact");
+    }
+}
+
+/// What the assigner is shown of each worker.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Positions {
+    Exact,
+    Cloaked,
+}
+
+impl Choice for Positions {
+    fn options() -> Vec<(&'static str, Self)> {
+        vec![("exact", Self::Exact), ("cloaked", Self::Cloaked)]
+    }
+}
+
+impl Choice for AssignMethod {
+    fn options() -> Vec<(&'static str, Self)> {
+        vec![
+            ("nearest", Self::Nearest),
+            ("random", Self::Random),
+            ("optimal", Self::Optimal),
+            ("self", Self::SelfSelected),
+        ]
+    }
+}
+
+impl Settings {
+    pub fn assign_params(&self) -> AssignParams {
+        let answers_per_task = self.tasks.answers_per_task.count();
+        AssignParams { method: self.assignment.method, answers_per_task }
+    }
+
+    /// Whether the assignment depends on the workers' cloaks.
+    pub fn assigns_on_cloaks(&self) -> bool {
+        self.assignment.positions == Positions::Cloaked && self.assign_params().uses_positions()
     }
 }

@@ -1,1 +1,33 @@
-//! The spatial stages.
+//! The spatial stages of a simulation: the world, workers' cloaks, assignment, answers' cloaks with
+//! the location check, and the attackers.
+
+mod answers;
+mod attacks;
+mod costs;
+mod report;
+mod terrain;
+mod workers;
+
+use std::sync::Arc;
+
+pub(crate) use answers::{AnswerCloaks, cloak_answers};
+pub(crate) use attacks::{Attacks, attack};
+pub(crate) use costs::{Costs, assign};
+pub(crate) use terrain::{Terrain, build_world};
+pub(crate) use workers::{cloak_metrics, cloak_workers};
+
+use crate::crowd::answering::Submission;
+use crate::crowd::visits::Assignment;
+use crate::privacy::Release;
+
+/// The outcome of every spatial stage. Clones share it, as do runs that differ only further on.
+#[derive(Debug, Clone)]
+pub(crate) struct Geography {
+    pub terrain: Arc<Terrain>,
+    pub workers: Arc<Release>,
+    pub assignment: Arc<Assignment>,
+    /// One for each visit.
+    pub submissions: Arc<Vec<Submission>>,
+    pub answers: Arc<AnswerCloaks>,
+    pub attacks: Arc<Attacks>,
+}
