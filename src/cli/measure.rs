@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
 
+use super::aggregate::inputs::TableArgs;
 use super::console;
 use crate::clipping::measures::DEFAULT_SMOOTHING;
 use crate::error::{Error, Result};
 use crate::files::clipping::{GUESS, RESULT, Samples, Vocabulary, some_of};
-use crate::files::table::{Column, ReadOptions, Table};
+use crate::files::table::{Column, Table};
 use crate::progress::Progress;
 use crate::study::clipping::{MeasuredGain, MeasuredLoss, measure_metrics};
 use crate::text::counted;
@@ -51,14 +52,16 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     /// The column that names the instance
-    #[arg(long, value_name = "NAME", help_heading = "Reading the files")]
+    #[arg(long, value_name = "NAME", help_heading = "Reading files")]
     instance_column: Option<String>,
     /// The column of results
-    #[arg(long, value_name = "NAME", help_heading = "Reading the files")]
+    #[arg(long, value_name = "NAME", help_heading = "Reading files")]
     result_column: Option<String>,
     /// The column of guesses
-    #[arg(long, value_name = "NAME", help_heading = "Reading the files")]
+    #[arg(long, value_name = "NAME", help_heading = "Reading files")]
     guess_column: Option<String>,
+    #[command(flatten)]
+    table: TableArgs,
 }
 
 fn smoothing(text: &str) -> Result<f64, &'static str> {
@@ -135,7 +138,7 @@ impl Reader<'_> {
         value_column: &Option<String>,
         vocabulary: &mut Vocabulary,
     ) -> Result<Samples> {
-        let table = Table::open_watched(path, &ReadOptions::default(), self.progress)?;
+        let table = Table::open_watched(path, &self.args.table.options(), self.progress)?;
         let named = [self.args.instance_column.as_deref(), value_column.as_deref()];
         let mut samples = Samples::read(&table, value, named, vocabulary)?;
         self.notes.append(&mut samples.notes);

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use super::aggregate::inputs::TableArgs;
 use super::console;
 use crate::files::clipping::{Clicks, Manifest};
 use crate::files::output::{Csv, guard_note};
@@ -31,17 +32,19 @@ pub(super) struct Args {
     #[arg(long)]
     verbatim: bool,
     /// The column that names the mosaic
-    #[arg(long, value_name = "NAME", help_heading = "Reading the clicks")]
+    #[arg(long, value_name = "NAME", help_heading = "Reading files")]
     mosaic_column: Option<String>,
     /// The column that names the worker
-    #[arg(long, value_name = "NAME", help_heading = "Reading the clicks")]
+    #[arg(long, value_name = "NAME", help_heading = "Reading files")]
     worker_column: Option<String>,
     /// The column of the block's row
-    #[arg(long, value_name = "NAME", help_heading = "Reading the clicks")]
+    #[arg(long, value_name = "NAME", help_heading = "Reading files")]
     row_column: Option<String>,
     /// The column of the block's column
-    #[arg(long, value_name = "NAME", help_heading = "Reading the clicks")]
+    #[arg(long, value_name = "NAME", help_heading = "Reading files")]
     col_column: Option<String>,
+    #[command(flatten)]
+    table: TableArgs,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
@@ -50,7 +53,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         Manifest::read(&Table::open_watched(&args.manifest, &ReadOptions::default(), progress)?)
     })?;
     let (clicks, notes) = console::with_progress(|progress| {
-        let table = Table::open_watched(&args.clicks, &ReadOptions::default(), progress)?;
+        let table = Table::open_watched(&args.clicks, &args.table.options(), progress)?;
         let clicks = Clicks::read(&table, &manifest, named.map(Option::as_deref))?;
         anyhow::Ok((clicks, table.notes()))
     })?;
