@@ -102,7 +102,7 @@ impl Reader<'_> {
         let mut results = Vocabulary::named(&self.args.results, "--results")?;
         let baseline = self.samples(baseline_path, &RESULT, result_column, &mut results)?;
         let protocol = self.samples(protocol_path, &RESULT, result_column, &mut results)?;
-        self.notes.extend(results.note());
+        self.notes.extend(results.notes("possible result"));
         let lone = [baseline.missing_from(&protocol), protocol.missing_from(&baseline)];
         for (instances, path) in lone.iter().zip([baseline_path, protocol_path]) {
             if !instances.is_empty() {
@@ -126,7 +126,7 @@ impl Reader<'_> {
         let Args { guess_column, smoothing, seed, .. } = self.args;
         let mut secrets = Vocabulary::named(&self.args.secrets, "--secrets")?;
         let samples = self.samples(path, &GUESS, guess_column, &mut secrets)?;
-        self.notes.extend(secrets.note());
+        self.notes.extend(secrets.notes("possible guess"));
         self.progress.begin("resampling guesses", 0)?;
         MeasuredGain::new(&samples.guesses(&secrets), *smoothing, *seed, self.progress)
     }

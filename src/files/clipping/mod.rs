@@ -14,15 +14,17 @@ pub(crate) use mosaics::{ClipOptions, Clipped, MOSAIC_SIDE, clip};
 pub(crate) use samples::{GUESS, RESULT, Samples, Vocabulary};
 
 use crate::error::{Error, Result};
-use crate::files::table::shortened;
+use crate::files::table::{parse_number, shortened};
+use crate::text::thousands;
 
-/// A cell that must be a whole number. A table with gaps often writes 3 as `3.0`.
+/// A cell that must be a whole number, which other programs may write as `3.0` or `1e+05`.
 fn whole_number(cell: &str, column: &str, remedy: &str) -> Result<usize> {
-    let digits = match cell.split_once(['.', ',']) {
-        Some((digits, "0" | "00")) => digits,
-        _ => cell,
-    };
-    digits.parse::<u32>().map(|number| number as usize).map_err(|_| {
+    // `1,000` and `1.000` could each be one or a thousand.
+    let is_ambiguous = cell.ends_with(",000") || cell.ends_with(".000");
+    let number = parse_number(cell).filter(|number| {
+        !is_ambiguous && number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(number)
+    });
+    number.map(|number| number as usize).ok_or_else(|| {
         Error::new(format!("{column} is `{}`, not a whole number from 0", shortened(cell, 40)))
             .with_remedy(remedy)
     })
@@ -34,7 +36,7 @@ pub(crate) fn some_of<S: AsRef<str>>(names: &[S]) -> String {
     let shown: Vec<_> = names.iter().take(SHOWN).map(|name| shortened(name.as_ref(), 60)).collect();
     match names.len().saturating_sub(SHOWN) {
         0 => shown.join(", "),
-        more => format!("{} and {} more", shown.join(", "), crate::text::thousands(more)),
+        more => format!("{} and {} more", shown.join(", "), thousands(more)),
     }
 }
 

@@ -58,15 +58,21 @@ impl Vocabulary {
         self.numbers.len()
     }
 
-    /// What to tell the user about spellings that were taken as one value.
-    pub fn note(&self) -> Option<String> {
+    /// Lists the values, each called a `noun`, so that a stray one is noticed.
+    pub fn notes(&self, noun: &str) -> Vec<String> {
         let mut spellings = vec![BTreeSet::new(); self.size()];
         for (spelling, &number) in &self.numbers_of_spellings {
             spellings[number as usize].insert(spelling.as_str());
         }
         let varied = spellings.into_iter().filter(|all| all.len() > 1);
         let merged: Vec<_> = varied.map(|all| Vec::from_iter(all).join(" = ")).collect();
-        (!merged.is_empty()).then(|| format!("took these as one value each: {}", some_of(&merged)))
+        let listed = Vec::from_iter(self.numbers.keys().map(String::as_str).take(100)).join(", ");
+        let mut notes =
+            vec![format!("{}: {}", counted(self.size(), noun), shortened(&listed, 200))];
+        if !merged.is_empty() {
+            notes.push(format!("took these as one each: {}", some_of(&merged)));
+        }
+        notes
     }
 
     fn number(&mut self, value: &str) -> Result<u32> {
@@ -134,10 +140,10 @@ impl Samples {
         }
         let [instance_header, value_header] = columns.map(|column| &table.headers()[column]);
         let mut summary = format!(
-            "{}: read {} of `{value_header}` for {} of `{instance_header}`",
+            "{}: read {} for {}, from columns `{instance_header}` and `{value_header}`",
             table.name().display(),
             counted(of_instance.values().map(Vec::len).sum(), "sample"),
-            counted(of_instance.len(), "value"),
+            counted(of_instance.len(), "instance"),
         );
         if empty > 0 {
             summary += &format!(", and skipped {} with no {}", counted(empty, "row"), value.role);
