@@ -59,6 +59,12 @@ impl Error {
         self
     }
 
+    /// Says in what piece of a larger job the problem came up.
+    pub(crate) fn during(mut self, context: &str) -> Self {
+        self.cause = format!("{} ({context})", self.cause);
+        self
+    }
+
     pub(crate) fn without_line(mut self) -> Self {
         self.line = None;
         self

@@ -16,6 +16,12 @@ pub(crate) struct Field {
     pub(super) help: &'static str,
 }
 
+impl PartialEq for Field {
+    fn eq(&self, other: &Self) -> bool {
+        (self.section, self.name) == (other.section, other.name)
+    }
+}
+
 impl Field {
     /// The dotted key, such as `privacy.k`.
     pub fn key(&self) -> String {

@@ -73,7 +73,7 @@ impl Kind {
     /// Checks a value as typed after `--set KEY=` or into the form, where a bare word is text.
     pub fn check_typed(self, key: &str, typed: &str) -> Result<Value> {
         let typed = typed.trim();
-        let wants_text = matches!(self, Self::Text | Self::Texts | Self::Path | Self::Paths);
+        let wants_text = !self.has_neighbours();
         let toml = match typed.parse::<toml_edit::Value>() {
             Ok(toml) if !wants_text || toml.is_str() || toml.is_array() => toml,
             // People type `.5`, which TOML does not allow.
@@ -110,6 +110,10 @@ impl Kind {
             }
             (Self::Text | Self::Texts | Self::Path | Self::Paths, _) => text(toml).map(Value::Text),
         }
+    }
+
+    pub fn has_neighbours(self) -> bool {
+        !matches!(self, Self::Text | Self::Texts | Self::Path | Self::Paths)
     }
 
     /// The neighbouring value above or below, or `None` where there is none.

@@ -1,6 +1,8 @@
 //! Scenario files: TOML in, checked settings out, and edits that keep the author's comments.
 
 mod builtin;
+mod character;
+mod difference;
 mod document;
 mod edit;
 pub(crate) mod experiments;
@@ -17,6 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use builtin::SCENARIOS as BUILT_IN;
+pub(crate) use difference::Difference;
 use document::Parsed;
 use edit::Draft;
 use experiments::Experiment;
@@ -89,6 +92,25 @@ impl Scenario {
     /// The scenario's text, with its comments and its `format`.
     pub fn to_toml(&self) -> String {
         Draft::new(self.text()).map_or_else(|_| self.text().to_owned(), Draft::into_saved_text)
+    }
+
+    /// Opens a scenario, or makes one around an answers file.
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        if Self::is_scenario_path(path) {
+            return Self::load(path);
+        }
+        path.metadata().map_err(|error| Error::io("read", path, &error))?;
+        let file = Value::Text(path.display().to_string());
+        Self::from_toml("")?.with_values([(find_field("answers.file")?.1, file)])
+    }
+
+    /// A name with no ending is a built-in scenario's, unless it is a file's.
+    pub(crate) fn is_scenario_path(path: &Path) -> bool {
+        path.extension().map_or(!path.is_file(), |ending| ending.eq_ignore_ascii_case("toml"))
+    }
+
+    pub(crate) fn built_in() -> impl Iterator<Item = Self> {
+        BUILT_IN.iter().filter_map(|&(name, text)| Self::parse(text, Origin::BuiltIn(name)).ok())
     }
 
     pub(crate) fn is_built_in_name(name: &str) -> bool {
@@ -172,10 +194,7 @@ impl Scenario {
 
     /// The scenario with every default written out, in the sections that it uses.
     pub(crate) fn resolved(&self) -> Result<Self> {
-        let is_used = |field: &Field| {
-            !template::OPTIONAL_SECTIONS.contains(&field.section) || self.has_section(field.section)
-        };
-        let entries = self.entries().filter(|(field, _)| is_used(field));
+        let entries = self.entries().filter(|(field, _)| self.uses_section(field.section));
         self.with_values(entries.map(|(field, value)| (field, value.clone())))
     }
 
@@ -207,6 +226,15 @@ impl Scenario {
 
     pub(crate) fn value(&self, key: &str) -> Result<&Value> {
         Ok(&self.0.values[find_field(key)?.0])
+    }
+
+    pub(crate) fn value_of(&self, field: &Field) -> &Value {
+        self.entries().find(|entry| entry.0 == field).map_or(&Value::Unset, |entry| entry.1)
+    }
+
+    /// The line of a dotted key, or of its section if the key is not written.
+    pub(crate) fn line_of(&self, key: &str) -> Option<usize> {
+        self.blame(key, Error::new("")).line()
     }
 
     /// Puts `error` at the line of `key`, for a problem that shows only when the scenario runs.

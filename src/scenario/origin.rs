@@ -38,6 +38,10 @@ impl Origin {
         }
     }
 
+    pub fn file(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+
     /// Where `path` points on disk: it is relative to the scenario file.
     pub fn resolve(&self, path: &str) -> PathBuf {
         match self {

@@ -15,6 +15,18 @@ pub(crate) enum Metric {
     Text(String),
 }
 
+impl Metric {
+    /// The value as a number, with true as 1.
+    pub fn as_number(&self) -> Option<f64> {
+        match *self {
+            Self::Count(count) => Some(count as f64),
+            Self::Number(number) => Some(number),
+            Self::Flag(flag) => Some(f64::from(flag)),
+            Self::Missing | Self::Text(_) => None,
+        }
+    }
+}
+
 impl From<usize> for Metric {
     fn from(count: usize) -> Self {
         Self::Count(count as u64)
@@ -90,12 +102,7 @@ impl Metrics {
 
     /// The metric called `name` as a number, with true as 1. `None` if it does not apply.
     pub fn get(&self, name: &str) -> Option<f64> {
-        match *self.iter().find(|entry| entry.0 == name)?.1 {
-            Metric::Count(count) => Some(count as f64),
-            Metric::Number(number) => Some(number),
-            Metric::Flag(flag) => Some(f64::from(flag)),
-            Metric::Missing | Metric::Text(_) => None,
-        }
+        self.iter().find(|entry| entry.0 == name)?.1.as_number()
     }
 
     /// One flat JSON object, in which a metric that does not apply is `null`.

@@ -1,0 +1,70 @@
+//! What kind of study a scenario describes, and what to call it.
+
+use std::path::{Path, PathBuf};
+
+use super::{DataFile, Field, Kind, Origin, SECTIONS, Scenario, Value, find_field};
+
+impl Scenario {
+    /// Whether the answers come from a file rather than from a simulated crowd.
+    pub(crate) fn has_real_answers(&self) -> bool {
+        !self.settings().answers.file.is_empty()
+    }
+
+    /// Whether it is an instance-privacy study that says nothing of a crowd or its answers.
+    pub(crate) fn is_clipping_only(&self) -> bool {
+        self.has_section("clipping")
+            && self.0.written_sections.iter().all(|name| matches!(*name, "clipping" | "em"))
+    }
+
+    /// Whether the keys of a section have any bearing on a run.
+    pub(crate) fn uses_section(&self, name: &str) -> bool {
+        match name {
+            "" => true,
+            "clipping" => self.has_section(name),
+            _ if self.is_clipping_only() => false,
+            "answers" => self.has_real_answers(),
+            "em" | "elm" => true,
+            _ => !self.has_real_answers(),
+        }
+    }
+
+    /// The key that its user most likely wants to change first.
+    pub(crate) fn leading_field(&self) -> &'static Field {
+        let key = match (self.is_clipping_only(), self.has_real_answers()) {
+            (true, _) => "clipping.window",
+            (_, true) => "em.method",
+            _ => "privacy.k",
+        };
+        find_field(key).map_or(&SECTIONS[0].fields[0], |found| found.1)
+    }
+
+    /// The name of its file, of the built-in scenario, or of the answers that it was made around.
+    pub(crate) fn short_name(&self) -> String {
+        let path = match (self.origin(), self.settings().answers.file.first()) {
+            (Origin::File(path), _) => path,
+            (Origin::Unsaved, Some(answers)) => Path::new(answers),
+            (origin, _) => return origin.label(),
+        };
+        path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Its description, or failing that its title.
+    pub(crate) fn summary(&self) -> &str {
+        let general = &self.settings().general;
+        general.description.as_ref().unwrap_or(&general.name)
+    }
+
+    /// The files on disk that it names, which must never be overwritten.
+    pub(crate) fn data_files(&self) -> Vec<PathBuf> {
+        let named = self.entries().flat_map(|(field, value)| match (field.spec.kind, value) {
+            (Kind::Path | Kind::Paths, Value::Text(path)) => std::slice::from_ref(path),
+            (Kind::Paths, Value::List(paths)) => paths,
+            _ => &[],
+        });
+        let on_disk = |path: &String| match self.origin().locate(path) {
+            DataFile::Disk(path) => Some(path),
+            DataFile::BuiltIn { .. } => None,
+        };
+        named.filter_map(on_disk).collect()
+    }
+}

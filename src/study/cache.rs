@@ -1,0 +1,98 @@
+//! Keeps finished stages, so that a change reruns only what comes after it.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::detection::Detection;
+use super::geography::Geography;
+use super::labelling::{Dataset, Source};
+use super::simulation::Day;
+use crate::error::Result;
+use crate::scenario::{Field, Scenario, Value};
+
+/// The parts of a run that are worth keeping.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// The world, the assignment and the answers.
+    Day,
+    AnswerCloaks,
+    Detection,
+}
+
+/// The one stage that a key is an input of. A key that is not listed counts as the earliest's,
+/// which can waste time but never shows a stale result.
+fn stage_of(field: &Field) -> Option<Stage> {
+    match (field.section, field.name) {
+        ("", "name" | "description") | ("em" | "answers" | "clipping", _) => None,
+        ("privacy", "k" | "check" | "theta" | "top_speed_kmh") => Some(Stage::AnswerCloaks),
+        ("elm", _) | ("spammers", "disguise") => Some(Stage::Detection),
+        _ => Some(Stage::Day),
+    }
+}
+
+/// Everything that some stages depend on.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Inputs {
+    values: Vec<Value>,
+    /// Where the scenario's paths lead from.
+    folder: PathBuf,
+}
+
+impl Inputs {
+    pub fn of(scenario: &Scenario, stages: &[Stage]) -> Self {
+        let matters = |field| stage_of(field).is_some_and(|stage| stages.contains(&stage));
+        let values =
+            scenario.entries().filter(|entry| matters(entry.0)).map(|entry| entry.1.clone());
+        Self { values: values.collect(), folder: scenario.origin().resolve("") }
+    }
+}
+
+/// Can be shared between threads. The default keeps the latest of each stage.
+#[derive(Default)]
+pub(crate) struct Cache {
+    pub(super) days: Memo<Inputs, Day>,
+    pub(super) geographies: Memo<Inputs, Geography>,
+    pub(super) detections: Memo<Inputs, Option<Arc<Detection>>>,
+    pub(super) screened: Memo<Inputs, Dataset>,
+    pub(super) files: Memo<Source, Dataset>,
+}
+
+impl Cache {
+    /// Keeps a day and a detection for each of `threads`, which work on different seeds.
+    pub fn for_threads(threads: usize) -> Self {
+        let spare = threads.saturating_sub(1);
+        Self {
+            days: Memo { spare, ..Memo::default() },
+            detections: Memo { spare, ..Memo::default() },
+            ..Self::default()
+        }
+    }
+}
+
+pub(super) struct Memo<K, V> {
+    /// How many entries are kept besides the latest.
+    spare: usize,
+    entries: Mutex<VecDeque<(K, Arc<V>)>>,
+}
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self { spare: 0, entries: Mutex::default() }
+    }
+}
+
+impl<K: PartialEq, V> Memo<K, V> {
+    /// The lock is not held during `make`, so a stale job never holds up a fresh one.
+    pub fn get_or(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+        let entries = || self.entries.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(entry) = entries().iter().find(|entry| entry.0 == key) {
+            return Ok(entry.1.clone());
+        }
+        let value = Arc::new(make()?);
+        let mut entries = entries();
+        entries.truncate(self.spare);
+        entries.push_front((key, value.clone()));
+        Ok(value)
+    }
+}

@@ -1,0 +1,183 @@
+//! A whole scenario run to its end: its metrics, its report and its files.
+
+use std::path::Path;
+
+use super::clipping::{self, ClippingStudy};
+use super::labelling::{Dataset, Source};
+use super::metrics::{Metric, Metrics};
+use super::{Cache, Comparison, Ladder, Prepared, Run, geography};
+use crate::error::Result;
+use crate::files::output::{Folder, save_folder};
+use crate::progress::Progress;
+use crate::scenario::Scenario;
+use crate::text::counted;
+
+/// The metrics that every run reports, whether or not they apply to it.
+const ALWAYS_NAMED: [&str; 20] = [
+    "tasks",
+    "workers",
+    "answers",
+    "answers_dropped",
+    "accuracy",
+    "vote_accuracy",
+    "iterations",
+    "converged",
+    "log_likelihood",
+    "entropy_bits",
+    "theta",
+    "theta_worst",
+    "elm_tp",
+    "elm_fp",
+    "elm_fn",
+    "elm_tn",
+    "elm_f1",
+    "elm_auc",
+    "task_information_loss",
+    "privacy_information_gain",
+];
+
+fn combined(parts: [Option<Metrics>; 2]) -> Metrics {
+    let mut metrics = Metrics::default();
+    ALWAYS_NAMED.iter().for_each(|name| metrics.set(name, Metric::Missing));
+    parts.iter().flatten().for_each(|part| metrics.merge(part));
+    metrics
+}
+
+impl Scenario {
+    /// Runs every stage to its end.
+    ///
+    /// ```
+    /// let metrics = crowdveil::Scenario::load("city")?.with("privacy.k", "1")?.run()?;
+    /// assert_eq!(metrics.get("entropy_bits"), Some(0.0));
+    /// # Ok::<(), crowdveil::Error>(())
+    /// ```
+    pub fn run(&self) -> Result<Metrics> {
+        measure(self, &Cache::default(), &Progress::default())
+    }
+}
+
+/// The metrics of [`Outcome`], without the work that only its report and files need.
+pub(crate) fn measure(scenario: &Scenario, cache: &Cache, progress: &Progress) -> Result<Metrics> {
+    let label = || {
+        let prepared = Prepared::new(scenario, cache, progress)?;
+        let labelling = prepared.labeller(progress)?.finish_unscored(progress)?;
+        Ok(Run::new(prepared.into(), labelling).metrics())
+    };
+    let labels = (!scenario.is_clipping_only()).then(label).transpose()?;
+    let clipping = scenario
+        .has_section("clipping")
+        .then(|| clipping::metrics(scenario, progress))
+        .transpose()?;
+    Ok(combined([labels, clipping]))
+}
+
+/// Reads the files that `scenario` names, and says in a few words what it would run.
+pub(crate) fn inspect(scenario: &Scenario, progress: &Progress) -> Result<String> {
+    let mut parts = Vec::new();
+    if let Some(source) = Source::of(scenario) {
+        parts.push(counted(Dataset::read(&source, progress)?.answers.len(), "real answer"));
+    } else if !scenario.is_clipping_only() {
+        let world = geography::build_world(scenario, progress)?.world;
+        parts.extend([counted(world.tasks.len(), "task"), counted(world.workers.len(), "worker")]);
+    }
+    parts.extend(scenario.has_section("clipping").then(|| "a clipping study".to_owned()));
+    parts.extend(
+        Some(scenario.experiments().len())
+            .filter(|&count| count > 0)
+            .map(|count| counted(count, "experiment")),
+    );
+    Ok(parts.join(", "))
+}
+
+pub(crate) struct Outcome {
+    scenario: Scenario,
+    run: Option<Run>,
+    ladder: Option<Ladder>,
+    clipping: Option<ClippingStudy>,
+}
+
+impl Outcome {
+    pub fn of(scenario: &Scenario, cache: &Cache, progress: &Progress) -> Result<Self> {
+        let run = (!scenario.is_clipping_only())
+            .then(|| Run::finished(scenario, cache, progress))
+            .transpose()?;
+        let ladder =
+            run.as_ref().map(|run| Ladder::climb(run.prepared(), progress)).transpose()?.flatten();
+        let clipping = scenario
+            .has_section("clipping")
+            .then(|| clipping::simulate(scenario, progress))
+            .transpose()?;
+        Ok(Self { scenario: scenario.clone(), run, ladder, clipping })
+    }
+
+    pub fn run(&self) -> Option<&Run> {
+        self.run.as_ref()
+    }
+
+    pub fn metrics(&self) -> Metrics {
+        combined([self.run().map(Run::metrics), self.clipping.as_ref().map(ClippingStudy::metrics)])
+    }
+
+    /// The results in sentences, under headings.
+    pub fn report(&self) -> Vec<String> {
+        let general = &self.scenario.settings().general;
+        let mut lines = vec![format!("{}, seed {}", general.name, general.seed)];
+        let mut add = |heading: &str, body: Vec<String>| {
+            lines.extend([String::new(), heading.to_owned()]);
+            lines.extend(body.into_iter().map(|line| format!("  {line}")));
+        };
+        if let Some(run) = self.run() {
+            add("Labels", [vec![run.crowd_sentence()], run.labelling().report()].concat());
+            if let Some(ladder) = &self.ladder {
+                let screening = vec![
+                    run.check_sentence(),
+                    run.elm_sentence(),
+                    "Accuracy, stage by stage:".to_owned(),
+                ];
+                add("Screening", [screening, ladder.report()].concat());
+            } else if run.detection().is_some() {
+                add("Screening", vec![run.elm_sentence()]);
+            }
+            if let Some(simulation) = run.simulation() {
+                add("Assignment and location privacy", simulation.geography.report());
+            }
+        }
+        if let Some(clipping) = &self.clipping {
+            add("Instance privacy", clipping.report());
+        }
+        lines
+    }
+
+    /// Writes every table to the folder at `path`, and returns notes for the user.
+    pub fn save(
+        &self,
+        path: &Path,
+        verbatim: bool,
+        pinned: Option<&Run>,
+        progress: &Progress,
+    ) -> Result<Vec<String>> {
+        let mut inputs = self.scenario.data_files();
+        inputs.extend(self.scenario.origin().file().map(Path::to_owned));
+        let mut notes = Vec::new();
+        let written = save_folder(path, &inputs, verbatim, |folder| {
+            let resolved = |folder: &mut Folder, name, scenario: &Scenario| {
+                let text = scenario.resolved()?.moved_to(&path.join(name))?.to_toml();
+                folder.file(name, |file| {
+                    writeln!(file, "# Run by crowdveil {}.\n{text}", env!("CARGO_PKG_VERSION"))
+                })
+            };
+            resolved(folder, "resolved.toml", &self.scenario)?;
+            folder.file("summary.json", |file| writeln!(file, "{}", self.metrics().to_json()))?;
+            if let Some(run) = self.run() {
+                notes = run.write(folder, progress)?;
+            }
+            if let Some((pinned, current)) = pinned.zip(self.run()) {
+                resolved(folder, "pinned.toml", pinned.scenario())?;
+                Comparison { pinned, current }.write(folder)?;
+            }
+            self.ladder.iter().try_for_each(|ladder| ladder.write(folder))?;
+            self.clipping.iter().try_for_each(|clipping| clipping.write(folder))
+        })?;
+        Ok([notes, written].concat())
+    }
+}
