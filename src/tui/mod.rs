@@ -1,6 +1,20 @@
-//! The workbench.
+//! The workbench: a terminal front end to the same studies that the commands run.
+
+mod app;
+mod chrome;
+mod commands;
+mod dialogs;
+mod editor;
+mod event_loop;
 mod jobs;
 mod keys;
 mod look;
+mod session;
 mod terminal;
+#[cfg(test)]
+mod tests;
+mod views;
 mod widgets;
+
+pub(crate) use event_loop::open;
+pub(crate) use look::{Colours, Glyphs, Look};

@@ -128,6 +128,11 @@ impl Chart {
         self
     }
 
+    pub fn y_whole(mut self) -> Self {
+        self.y.is_whole = true;
+        self
+    }
+
     pub fn y_percent(mut self) -> Self {
         self.y.is_percent = true;
         self

@@ -5,8 +5,15 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::Pen;
-use crate::tui::keys::Key;
+use crate::tui::keys::{About, Key};
 use crate::tui::look::theme;
+
+/// The hints to show while an [`Input`] has the keys.
+pub(crate) const INPUT_KEYS: &[About] = &[
+    About { keys: &[Key::Enter], hint: "accept", help: "Accept what was typed" },
+    About { keys: &[Key::Esc], hint: "leave", help: "Stop typing without accepting" },
+    About { keys: &[Key::Ctrl('u')], hint: "clear", help: "Delete back to the start" },
+];
 
 /// What a key did to an [`Input`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

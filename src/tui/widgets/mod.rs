@@ -14,6 +14,6 @@ pub(crate) use bars::{Histogram, bar};
 pub(crate) use chart::{Chart, Series};
 pub(crate) use dots::Dots;
 pub(crate) use heat::HeatMap;
-pub(crate) use input::{Input, Typed};
+pub(crate) use input::{INPUT_KEYS, Input, Typed};
 pub(crate) use pen::{Pen, fit, take_bottom, take_top, wrap};
 pub(crate) use table::{Column, Motion, Selection};

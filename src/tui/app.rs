@@ -1,0 +1,243 @@
+//! Sends each key to whoever has it, and puts the screen together.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use crossterm::event::Event;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+
+use super::chrome;
+use super::commands::{self, Command};
+use super::dialogs::{Afterwards, Dialog, Reply};
+use super::editor::{self, Editor};
+use super::keys::{self, Key};
+use super::look::Look;
+use super::session::{Session, Step};
+use super::views::{self, AnyView, ViewId};
+use super::widgets::{Pen, take_bottom, take_top};
+
+/// What the event loop must do after an event.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Control {
+    Continue,
+    Repaint,
+    Suspend,
+    Quit,
+}
+
+pub(super) struct App {
+    pub session: Session,
+    look: Look,
+    views: Vec<Box<dyn AnyView>>,
+    editor: Option<Editor>,
+    dialog: Option<Dialog>,
+    /// Where the view was last drawn, which decides what panes it has.
+    view_area: Cell<Rect>,
+}
+
+impl App {
+    const SMALLEST: (u16, u16) = (24, 8);
+
+    pub fn new(session: Session, look: Look) -> Self {
+        let dialog = Dialog::offer_recovery(&session);
+        let view_area = Cell::new(Rect::new(0, 0, 80, 21));
+        Self { session, look, views: views::all(), editor: None, dialog, view_area }
+    }
+
+    pub fn handle(&mut self, event: Event) -> Control {
+        if let Event::Paste(text) = &event {
+            self.paste(&text.replace("\r\n", "\n").replace('\r', "\n"));
+        }
+        // Windows reports releases as well, which would make every key act twice.
+        let keys = event.as_key_press_event().into_iter().flat_map(Key::decode);
+        keys.map(|key| self.press(key)).last().unwrap_or(Control::Continue)
+    }
+
+    /// Pasted text goes only where text is being typed. It never runs as commands.
+    fn paste(&mut self, text: &str) {
+        match (&mut self.dialog, &mut self.editor) {
+            (Some(dialog), _) => dialog.paste(text),
+            (None, Some(editor)) => editor.paste(text, &mut self.session),
+            (None, None) => self.views[self.session.view as usize].paste(text),
+        }
+    }
+
+    pub fn press(&mut self, key: Key) -> Control {
+        self.session.clear_message();
+        let command = commands::GROUPS.iter().find_map(|group| keys::action_for(group.1, key));
+        let view = &mut self.views[self.session.view as usize];
+        let is_typing = self.dialog.is_some() || self.editor.is_some() || view.is_typing();
+        let cuts_through = match (key, command) {
+            (Key::Ctrl(_), Some(Command::Suspend | Command::Repaint)) => true,
+            (Key::Ctrl(_), Some(Command::Save)) => self.dialog.is_none(),
+            (Key::Ctrl(_), Some(Command::Quit)) => {
+                !self.dialog.as_ref().is_some_and(Dialog::guards_quit)
+            }
+            _ => false,
+        };
+        if let Some(command) = command.filter(|_| !is_typing || cuts_through) {
+            return self.obey(command);
+        }
+        if let Some(dialog) = self.dialog.take() {
+            let reply = dialog.press(key, &mut self.session);
+            return self.follow(reply);
+        }
+        match &mut self.editor {
+            Some(editor) => {
+                if !editor.press(key, &mut self.session) {
+                    (self.editor, self.session.is_editing_text) = (None, false);
+                }
+            }
+            None => view.press(key, self.view_area.get(), &mut self.session),
+        }
+        Control::Continue
+    }
+
+    fn follow(&mut self, reply: Reply) -> Control {
+        match reply {
+            Reply::Show(dialog) => self.dialog = Some(*dialog),
+            Reply::Close => self.dialog = None,
+            Reply::Quit => return Control::Quit,
+        }
+        Control::Continue
+    }
+
+    fn obey(&mut self, command: Command) -> Control {
+        let session = &mut self.session;
+        let view = &mut self.views[session.view as usize];
+        let mut reply = Reply::Close;
+        match command {
+            Command::Step(step) => {
+                session.playback.pause();
+                view.step(step, session);
+            }
+            Command::Play => {
+                session.playback.toggle();
+                // Playing from the end starts over.
+                if session.playback.is_playing()
+                    && session.playback.take_step(Instant::now())
+                    && !view.step(Step::Next, session)
+                {
+                    view.step(Step::Start, session);
+                }
+            }
+            Command::Speed => {
+                session.playback.change_speed();
+                session.say(format!(
+                    "playing takes {} steps a second",
+                    session.playback.steps_per_second()
+                ));
+            }
+            Command::Show(view) => session.view = view,
+            Command::Focus { forward } => view.move_focus(forward, self.view_area.get(), session),
+            Command::Zoom => view.toggle_zoom(),
+            Command::Nudge { up } => session.nudge_aloud(&session.chosen_field.key(), up),
+            Command::NextMethod => session.nudge_aloud("em.method", true),
+            Command::Reseed => session.nudge_aloud("seed", true),
+            Command::EditText => {
+                (self.editor, session.is_editing_text) = (Some(Editor::new(session)), true)
+            }
+            Command::Undo { back } => session.undo(back),
+            Command::Open => reply = Dialog::picker(session).into(),
+            Command::Reload => session.reload(),
+            Command::Save => reply = Dialog::save(session, Afterwards::Stay),
+            Command::SaveAs => reply = Dialog::save_as(session, Afterwards::Stay).into(),
+            Command::Pin => session.toggle_pin(),
+            Command::Export => reply = Dialog::export(session).into(),
+            Command::Glyphs => {
+                self.look.glyphs = self.look.glyphs.next();
+                session.say(format!("drawing with {} glyphs", self.look.glyphs.name()));
+            }
+            Command::Help => reply = Dialog::help(view.name()).into(),
+            Command::Repaint => return Control::Repaint,
+            Command::Suspend => return Control::Suspend,
+            Command::Quit if session.is_exporting() => {
+                session.say("an export is still running; quit when it is done")
+            }
+            Command::Quit => reply = Dialog::leave(session, Afterwards::Quit),
+        }
+        self.follow(reply)
+    }
+
+    /// Collects finished work and starts what is due. Returns how soon to do so again, if ever.
+    pub fn refresh(&mut self, now: Instant) -> Option<Duration> {
+        const WHILE_WORKING: Duration = Duration::from_millis(100);
+        let session = &mut self.session;
+        let view = &mut self.views[session.view as usize];
+        session.collect();
+        session.start_due_work();
+        // Play waits for each result, so that no step goes unseen.
+        if !session.is_catching_up()
+            && session.playback.take_step(now)
+            && !view.step(Step::Next, session)
+        {
+            session.playback.pause();
+        }
+        view.refresh(session);
+        if let Some(dialog) = &mut self.dialog {
+            dialog.refresh(&self.session);
+        }
+        if let Some(editor) = &mut self.editor {
+            editor.follow(&self.session);
+        }
+        self.session.start_due_work();
+        let working = self.session.jobs.are_running().then_some(WHILE_WORKING);
+        let playing =
+            self.session.playback.until_next_step(now).filter(|_| !self.session.is_catching_up());
+        working.into_iter().chain(playing).min()
+    }
+
+    pub fn draw(&self, area: Rect) -> Buffer {
+        let mut buffer = Buffer::empty(area);
+        let mut pen = Pen { buffer: &mut buffer, look: self.look, focused: false };
+        if area.width < Self::SMALLEST.0 || area.height < Self::SMALLEST.1 {
+            let (width, height) = Self::SMALLEST;
+            pen.notice(area, &format!("Too small: needs {width}x{height}"));
+        } else {
+            self.draw_screen(&mut pen, area);
+        }
+        self.look.adapt(&mut buffer);
+        buffer
+    }
+
+    fn draw_screen(&self, pen: &mut Pen, mut body: Rect) {
+        let (session, view) = (&self.session, &self.views[self.session.view as usize]);
+        let names: Vec<_> = self.views.iter().map(|view| view.name()).collect();
+        chrome::draw_header(
+            pen,
+            take_top(&mut body, 1),
+            session,
+            &names[..=ViewId::Clipping as usize],
+        );
+        let footer = take_bottom(&mut body, 1);
+        match (&self.dialog, &self.editor) {
+            (Some(dialog), _) => chrome::draw_hints(pen, footer, &dialog.keys()),
+            (None, Some(_)) => chrome::draw_hints(pen, footer, &keys::describe(editor::KEYS)),
+            (None, None) if view.is_typing() => {
+                chrome::draw_hints(pen, footer, super::widgets::INPUT_KEYS)
+            }
+            (None, None) => chrome::draw_view_hints(pen, footer, &view.keys()),
+        }
+        chrome::draw_status(pen, &mut body, session, view.status(session));
+
+        let editor_width = match body.width {
+            _ if self.editor.is_none() => 0,
+            ..120 => body.width,
+            wide => (wide * 2 / 5).max(56),
+        };
+        let [editor_area, view_area] =
+            Layout::horizontal([Length(editor_width), Fill(1)]).areas(body);
+        self.view_area.set(view_area);
+        pen.focused = self.dialog.is_none() && self.editor.is_none();
+        view.draw(pen, view_area, session);
+        if let Some(editor) = &self.editor {
+            pen.focused = self.dialog.is_none();
+            editor.draw(pen, editor_area, session);
+        }
+        if let Some(dialog) = &self.dialog {
+            dialog.draw(pen, body);
+        }
+    }
+}

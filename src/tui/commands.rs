@@ -1,0 +1,114 @@
+//! The keys that work in every view.
+//!
+//! `[`, `A` to `D`, `F`, `H` and `O` stay unbound everywhere: a slow link can split an arrow key's
+//! bytes, which then arrive as Esc and those letters.
+
+use super::keys::Key::{BackTab, Char, Ctrl, End, Home, Tab};
+use super::keys::{About, Binding, bind, describe};
+use super::session::Step;
+use super::views::{self, ViewId};
+use super::{dialogs, editor};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Command {
+    Step(Step),
+    Play,
+    Speed,
+    Show(ViewId),
+    Focus { forward: bool },
+    Zoom,
+    Nudge { up: bool },
+    NextMethod,
+    Reseed,
+    EditText,
+    Undo { back: bool },
+    Open,
+    Reload,
+    Save,
+    SaveAs,
+    Pin,
+    Export,
+    Glyphs,
+    Help,
+    Repaint,
+    Suspend,
+    Quit,
+}
+
+const TIMELINE: &[Binding<Command>] = &[
+    bind(
+        &[Char('n')],
+        Command::Step(Step::Next),
+        "next",
+        "Take one step: a stage, an hour or an iteration",
+    ),
+    bind(&[Char('b')], Command::Step(Step::Back), "back", "Go back one step"),
+    bind(&[Char(' ')], Command::Play, "play", "Play or pause"),
+    bind(&[Char('f')], Command::Speed, "", "Change the speed of play"),
+    bind(&[Home, Char('^')], Command::Step(Step::Start), "", "Jump to the start of the timeline"),
+    bind(&[End, Char('$')], Command::Step(Step::End), "", "Jump to the last iteration"),
+];
+
+const VIEWS: &[Binding<Command>] = &[
+    bind(&[Char('1')], Command::Show(ViewId::Overview), "", "Overview, with the scenario form"),
+    bind(&[Char('2')], Command::Show(ViewId::Map), "", "Map"),
+    bind(&[Char('3')], Command::Show(ViewId::Em), "", "EM"),
+    bind(&[Char('4')], Command::Show(ViewId::Elm), "", "ELM"),
+    bind(&[Char('5')], Command::Show(ViewId::Workers), "", "Workers"),
+    bind(&[Char('6')], Command::Show(ViewId::Sweep), "", "Sweep"),
+    bind(&[Char('7')], Command::Show(ViewId::Clipping), "", "Clipping"),
+    bind(&[Char('M')], Command::Show(ViewId::Methods), "", "All aggregation methods side by side"),
+    bind(&[Char('I')], Command::Show(ViewId::Columns), "", "Choose the columns of an answers file"),
+    bind(
+        &[Tab],
+        Command::Focus { forward: true },
+        "pane",
+        "Next pane, including those with no room",
+    ),
+    bind(&[BackTab], Command::Focus { forward: false }, "", "Previous pane"),
+    bind(&[Char('z')], Command::Zoom, "zoom", "Zoom the pane to the whole screen, or back"),
+];
+
+const SCENARIO: &[Binding<Command>] = &[
+    bind(
+        &[Char('<')],
+        Command::Nudge { up: false },
+        "",
+        "Nudge the form's key down, from any view",
+    ),
+    bind(&[Char('>')], Command::Nudge { up: true }, "", "Nudge the form's key up, from any view"),
+    bind(&[Char('m')], Command::NextMethod, "", "Use the next aggregation method"),
+    bind(&[Char('r')], Command::Reseed, "", "Use the next seed"),
+    bind(&[Char('e')], Command::EditText, "edit", "Edit the scenario as text"),
+    bind(&[Char('u')], Command::Undo { back: true }, "", "Undo an edit"),
+    bind(&[Char('U'), Ctrl('r')], Command::Undo { back: false }, "", "Redo an edit"),
+    bind(&[Char('o')], Command::Open, "open", "Open a scenario or an answers file"),
+    bind(&[Char('R')], Command::Reload, "", "Read the scenario and its data from disk again"),
+    bind(&[Char('s'), Ctrl('s')], Command::Save, "save", "Save the scenario"),
+    bind(&[Char('S')], Command::SaveAs, "", "Save the scenario under another name"),
+    bind(&[Char('p')], Command::Pin, "pin", "Pin this run to compare the next with, or unpin"),
+    bind(&[Char('w')], Command::Export, "export", "Write the finished run's tables to a folder"),
+];
+
+const PROGRAM: &[Binding<Command>] = &[
+    bind(&[Char('y')], Command::Glyphs, "", "Switch between braille, block and ASCII glyphs"),
+    bind(&[Ctrl('l')], Command::Repaint, "", "Repaint the screen"),
+    bind(&[Ctrl('z')], Command::Suspend, "", "Suspend to the shell"),
+    bind(&[Char('?')], Command::Help, "help", "Show the keys"),
+    bind(&[Char('q'), Ctrl('c')], Command::Quit, "quit", "Quit, asking about unsaved edits"),
+];
+
+pub(super) const GROUPS: [(&str, &[Binding<Command>]); 4] = [
+    ("Timeline", TIMELINE),
+    ("Views and panes", VIEWS),
+    ("Scenario", SCENARIO),
+    ("Program", PROGRAM),
+];
+
+/// The whole key table by where each key works: everywhere, in one view, or in one dialog.
+pub(super) fn key_table() -> Vec<(String, Vec<About>)> {
+    let everywhere = GROUPS.map(|(name, keys)| (name.to_owned(), describe(keys)));
+    let views = views::all().into_iter().map(|view| (format!("{} view", view.name()), view.keys()));
+    let editor = ("Text editor".to_owned(), describe(editor::KEYS));
+    everywhere.into_iter().chain(views).chain([editor]).chain(dialogs::key_table()).collect()
+}

@@ -1,0 +1,87 @@
+//! The key table on screen.
+
+use std::cell::Cell;
+
+use ratatui::layout::Constraint::Fill;
+use ratatui::layout::{Layout, Rect};
+use ratatui::text::{Line, Span};
+
+use super::{Dialog, Reply};
+use crate::tui::commands::key_table;
+use crate::tui::keys::Key::{self, Char, Down, Enter, Esc, PageDown, PageUp, Up};
+use crate::tui::keys::{Binding, action_for, bind};
+use crate::tui::look::theme;
+use crate::tui::widgets::Pen;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Action {
+    Scroll(isize),
+    Close,
+}
+
+pub(super) const KEYS: &[Binding<Action>] = &[
+    bind(&[Up, Char('k')], Action::Scroll(-1), "scroll", "Scroll up"),
+    bind(&[Down, Char('j')], Action::Scroll(1), "scroll", "Scroll down"),
+    bind(&[PageUp], Action::Scroll(-15), "page", "Scroll up a page"),
+    bind(&[PageDown, Char(' ')], Action::Scroll(15), "page", "Scroll down a page"),
+    bind(&[Esc, Char('?'), Char('q'), Enter], Action::Close, "close", "Close the help"),
+];
+
+pub(crate) struct Help {
+    lines: Vec<Line<'static>>,
+    /// The first line in view. Drawing limits it, since only drawing knows how many lines fit.
+    top: Cell<usize>,
+}
+
+impl Help {
+    const COLUMN_WIDTH: u16 = 72;
+
+    /// The keys of `view` come first, and those of other views are left out.
+    pub fn new(view: &str) -> Self {
+        let this_view = format!("{view} view");
+        let mut groups = key_table();
+        groups.retain(|group| {
+            !group.1.is_empty() && (group.0 == this_view || !group.0.ends_with(" view"))
+        });
+        groups.sort_by_key(|group| (group.0 != "Timeline", group.0 != this_view));
+        let mut lines = Vec::new();
+        for (title, bindings) in groups {
+            lines.push(Line::styled(title, theme::STRONG));
+            lines.extend(bindings.iter().map(|about| {
+                Line::from_iter([
+                    Span::styled(format!("  {:<11} ", about.key_names()), theme::ACCENT),
+                    about.help.into(),
+                ])
+            }));
+            lines.push(Line::default());
+        }
+        lines.pop();
+        Self { lines, top: Cell::new(0) }
+    }
+
+    pub fn press(self, key: Key) -> Reply {
+        match action_for(KEYS, key) {
+            Some(Action::Close) => return Reply::Close,
+            Some(Action::Scroll(lines)) => {
+                self.top.set(self.top.get().saturating_add_signed(lines))
+            }
+            None => {}
+        }
+        Dialog::Help(self).into()
+    }
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect) {
+        let columns = (area.width / Self::COLUMN_WIDTH).clamp(1, 2);
+        let height = self.lines.len().div_ceil(columns.into()) as u16 + 2;
+        let (frame, inside) = pen.popup(area, (columns * Self::COLUMN_WIDTH + 4, height), "Keys");
+        let hidden = self.lines.len().saturating_sub(usize::from(columns * inside.height));
+        self.top.set(self.top.get().min(hidden));
+        let mut lines = self.lines[self.top.get()..].iter().cloned();
+        for &column in Layout::horizontal((0..columns).map(|_| Fill(1))).split(inside).iter() {
+            pen.lines(column, lines.by_ref());
+        }
+        if self.top.get() < hidden {
+            pen.footer(frame, "↓ more");
+        }
+    }
+}

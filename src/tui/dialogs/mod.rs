@@ -1,0 +1,185 @@
+//! Boxes that take the keys until they are answered, and the order in which they follow each other.
+
+mod help;
+mod picker;
+mod prompt;
+mod question;
+
+use std::path::{Path, PathBuf};
+
+use help::Help;
+use picker::Picker;
+use prompt::{Prompt, Purpose};
+use question::Question;
+use ratatui::layout::Rect;
+
+use super::keys::{About, Key, describe};
+use super::session::Session;
+use super::widgets::{INPUT_KEYS, Pen};
+use crate::scenario::Scenario;
+
+pub(super) enum Dialog {
+    Help(Help),
+    Picker(Picker),
+    Prompt(Prompt),
+    Question(Question),
+}
+
+/// What follows a key.
+pub(super) enum Reply {
+    Show(Box<Dialog>),
+    Close,
+    Quit,
+}
+
+impl From<Dialog> for Reply {
+    fn from(dialog: Dialog) -> Self {
+        Self::Show(Box::new(dialog))
+    }
+}
+
+/// What the user was on the way to when the unsaved edits came up.
+#[derive(Clone)]
+pub(super) enum Afterwards {
+    Stay,
+    Open(Scenario),
+    Quit,
+}
+
+impl Afterwards {
+    fn carry_out(self, session: &mut Session) -> Reply {
+        match self {
+            Self::Stay => Reply::Close,
+            Self::Open(scenario) => {
+                session.open(scenario);
+                Dialog::offer_recovery(session).map_or(Reply::Close, Reply::from)
+            }
+            Self::Quit => Reply::Quit,
+        }
+    }
+}
+
+impl Dialog {
+    pub fn help(view: &str) -> Self {
+        Self::Help(Help::new(view))
+    }
+
+    pub fn picker(session: &Session) -> Self {
+        Self::Picker(Picker::new(session))
+    }
+
+    pub fn offer_recovery(session: &Session) -> Option<Self> {
+        Question::recover(session).map(Self::Question)
+    }
+
+    /// Leaves the open scenario, asking first if it has unsaved edits.
+    pub fn leave(session: &mut Session, afterwards: Afterwards) -> Reply {
+        match session.document.is_modified() {
+            true => Self::Question(Question::unsaved(session, afterwards)).into(),
+            false => afterwards.carry_out(session),
+        }
+    }
+
+    pub fn save(session: &mut Session, afterwards: Afterwards) -> Reply {
+        match session.scenario().origin().file().map(Path::to_owned) {
+            Some(path) => Self::save_unless_taken(session, path, afterwards),
+            None => Self::save_as(session, afterwards).into(),
+        }
+    }
+
+    pub fn save_as(session: &Session, afterwards: Afterwards) -> Self {
+        let suggestion = match session.scenario().origin().file() {
+            Some(path) => path.display().to_string(),
+            None => format!("my-{}.toml", stem(session)),
+        };
+        Self::Prompt(Prompt::new(Purpose::SaveAs(afterwards), suggestion))
+    }
+
+    pub fn export(session: &Session) -> Self {
+        Self::Prompt(Prompt::new(Purpose::Export, format!("{}-results", stem(session))))
+    }
+
+    fn save_unless_taken(session: &mut Session, path: PathBuf, afterwards: Afterwards) -> Reply {
+        match session.document.overwrite_warning(&path) {
+            Some(why) => {
+                Self::Question(Question::overwrite(path, why, Purpose::SaveAs(afterwards))).into()
+            }
+            None => Self::write(session, &path, Purpose::SaveAs(afterwards)),
+        }
+    }
+
+    /// Does what a path was asked for, once nothing stands in the way.
+    fn write(session: &mut Session, path: &Path, purpose: Purpose) -> Reply {
+        let Purpose::SaveAs(afterwards) = purpose else {
+            session.export(path.to_owned());
+            return Reply::Close;
+        };
+        match session.document.save(path) {
+            Ok(()) => {
+                session.say(format!("saved {}", path.display()));
+                afterwards.carry_out(session)
+            }
+            Err(error) => {
+                session.complain(error);
+                Reply::Close
+            }
+        }
+    }
+
+    pub fn press(self, key: Key, session: &mut Session) -> Reply {
+        match self {
+            Self::Help(help) => help.press(key),
+            Self::Picker(picker) => picker.press(key, session),
+            Self::Prompt(prompt) => prompt.press(key, session),
+            Self::Question(question) => question.press(key, session),
+        }
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        if let Self::Prompt(prompt) = self {
+            prompt.paste(text);
+        }
+    }
+
+    pub fn refresh(&mut self, session: &Session) {
+        if let Self::Picker(picker) = self {
+            picker.refresh(session);
+        }
+    }
+
+    /// Whether this is the question that Ctrl-C raises, so that a second Ctrl-C answers it.
+    pub fn guards_quit(&self) -> bool {
+        matches!(self, Self::Question(question) if question.guards_quit())
+    }
+
+    pub fn keys(&self) -> Vec<About> {
+        match self {
+            Self::Help(_) => describe(help::KEYS),
+            Self::Picker(_) => describe(picker::KEYS),
+            Self::Prompt(_) => INPUT_KEYS.to_vec(),
+            Self::Question(question) => describe(question.keys()),
+        }
+    }
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect) {
+        match self {
+            Self::Help(help) => help.draw(pen, area),
+            Self::Picker(picker) => picker.draw(pen, area),
+            Self::Prompt(prompt) => prompt.draw(pen, area),
+            Self::Question(question) => question.draw(pen, area),
+        }
+    }
+}
+
+fn stem(session: &Session) -> String {
+    let name = session.scenario().short_name();
+    name.split('.').next().unwrap_or_default().to_owned()
+}
+
+/// The dialogs' part of the key table. A question shows its own answers.
+pub(super) fn key_table() -> [(String, Vec<About>); 2] {
+    [
+        ("Open dialog".to_owned(), describe(picker::KEYS)),
+        ("While typing".to_owned(), INPUT_KEYS.to_vec()),
+    ]
+}

@@ -1,0 +1,88 @@
+//! Asking for a path.
+
+use std::path::{Path, PathBuf};
+
+use ratatui::layout::Rect;
+
+use super::{Afterwards, Dialog, Question, Reply};
+use crate::scenario::Scenario;
+use crate::tui::keys::Key;
+use crate::tui::look::theme;
+use crate::tui::session::Session;
+use crate::tui::widgets::{Input, Pen, Typed, take_top};
+
+pub(super) enum Purpose {
+    SaveAs(Afterwards),
+    Export,
+    Open,
+}
+
+pub(crate) struct Prompt {
+    purpose: Purpose,
+    input: Input,
+}
+
+impl Prompt {
+    pub(super) fn new(purpose: Purpose, suggestion: String) -> Self {
+        Self { purpose, input: Input::suggesting(suggestion) }
+    }
+
+    pub fn press(mut self, key: Key, session: &mut Session) -> Reply {
+        let typed = self.input.press(key);
+        let mut path = expand_home(self.input.text().trim());
+        match (typed, self.purpose) {
+            (Typed::Left, _) => Reply::Close,
+            (Typed::Entered, Purpose::SaveAs(afterwards)) if path.file_name().is_some() => {
+                // The ending is how the workbench tells a scenario from an answers file.
+                if !Scenario::is_scenario_path(&path) || path.extension().is_none() {
+                    path.as_mut_os_string().push(".toml");
+                }
+                Dialog::save_unless_taken(session, path, afterwards)
+            }
+            (Typed::Entered, Purpose::Export) if path != Path::new("") => {
+                match path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+                    true => Dialog::Question(Question::overwrite(
+                        path,
+                        "has files in it already",
+                        Purpose::Export,
+                    ))
+                    .into(),
+                    false => Dialog::write(session, &path, Purpose::Export),
+                }
+            }
+            (Typed::Entered, Purpose::Open) if path.file_name().is_some() => {
+                match Scenario::open(&path) {
+                    Ok(scenario) => Dialog::leave(session, Afterwards::Open(scenario)),
+                    Err(error) => {
+                        session.complain(error);
+                        Dialog::Prompt(Self { purpose: Purpose::Open, input: self.input }).into()
+                    }
+                }
+            }
+            (_, purpose) => Dialog::Prompt(Self { purpose, input: self.input }).into(),
+        }
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        self.input.paste(text);
+    }
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect) {
+        let (title, text) = match self.purpose {
+            Purpose::SaveAs(_) => ("Save as", "The file to save the scenario in:"),
+            Purpose::Export => ("Export", "The folder for the finished run's tables:"),
+            Purpose::Open => ("Open", "The path of a scenario or an answers file:"),
+        };
+        let (_, mut inside) = pen.popup(area, (66, 5), title);
+        pen.paragraph(&mut inside, text, theme::PLAIN);
+        let gap = inside.height.saturating_sub(1);
+        take_top(&mut inside, gap);
+        self.input.draw(pen, inside);
+    }
+}
+
+/// No shell stands between the user and this path to expand `~`.
+fn expand_home(path: &str) -> PathBuf {
+    let below_home = path.strip_prefix("~/").zip(std::env::home_dir());
+    below_home.map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}

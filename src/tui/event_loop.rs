@@ -1,0 +1,88 @@
+//! Waits for events, and draws after them.
+
+use std::io;
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use super::app::{App, Control};
+use super::jobs::Jobs;
+use super::look::Look;
+use super::session::{Session, recovery};
+use super::terminal::{self, Event, Screen};
+use crate::error::{Error, Result};
+use crate::scenario::Scenario;
+
+/// How often an idle workbench looks whether its terminal is still there.
+const HEARTBEAT: Duration = Duration::from_millis(500);
+/// How long a frame waits for running work, so that a quick result is drawn once and not twice.
+const GRACE: Duration = Duration::from_millis(15);
+/// Queued keys are handled before drawing, but a flood of them must not freeze the screen.
+const MOST_EVENTS_PER_FRAME: usize = 256;
+
+/// Runs the workbench until the user quits or the terminal goes away.
+pub(crate) fn open(scenario: Scenario, look: Look) -> Result<()> {
+    terminal::require()?;
+    let (sender, events) = mpsc::channel();
+    let waker = sender.clone();
+    let jobs = Jobs::new(move || drop(waker.send(Event::Wake)));
+    let mut app =
+        App::new(Session::new(scenario, jobs, recovery::default_folder().as_deref()), look);
+    let outcome = Screen::take().and_then(|mut screen| {
+        terminal::listen(&sender)?;
+        run(&mut app, &mut screen, &events)
+    });
+    app.session.keep_edits();
+    match outcome {
+        Err(error) if !terminal::is_gone() => {
+            Err(Error::io("use", Path::new("the terminal"), &error))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn run(app: &mut App, screen: &mut Screen, events: &Receiver<Event>) -> io::Result<()> {
+    let mut draw_by = None;
+    loop {
+        // Refreshing writes the recovery file, so it comes before a write that a dead link may block.
+        let patience = app.refresh(Instant::now());
+        let deadline = *draw_by.get_or_insert_with(|| Instant::now() + GRACE);
+        let grace = deadline
+            .checked_duration_since(Instant::now())
+            .filter(|_| app.session.jobs.are_running());
+        let first = match grace.and_then(|grace| events.recv_timeout(grace).ok()) {
+            Some(event) => event,
+            None => {
+                screen.show(app.draw(Screen::area()))?;
+                draw_by = None;
+                wait(events, patience)
+            }
+        };
+        for event in [first].into_iter().chain(events.try_iter().take(MOST_EVENTS_PER_FRAME)) {
+            let control = match event {
+                Event::Input(input) => app.handle(input),
+                Event::Wake => Control::Continue,
+                Event::Resumed => Control::Repaint,
+                Event::Stop => Control::Quit,
+            };
+            match control {
+                Control::Continue => {}
+                Control::Repaint => screen.retake()?,
+                Control::Suspend => screen.suspend()?,
+                Control::Quit => return Ok(()),
+            }
+        }
+    }
+}
+
+/// The next event, or a wake-up once `patience` has run out.
+fn wait(events: &Receiver<Event>, patience: Option<Duration>) -> Event {
+    loop {
+        match events.recv_timeout(patience.unwrap_or(HEARTBEAT).min(HEARTBEAT)) {
+            Ok(event) => return event,
+            Err(_) if terminal::is_gone() => return Event::Stop,
+            Err(_) if patience.is_some() => return Event::Wake,
+            Err(_) => {}
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Keeps the shown run in step with the scenario and the timeline, in the background.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result};
+use crate::progress::{Progress, Status};
+use crate::scenario::Scenario;
+use crate::study::{Cache, Run, Runner};
+use crate::tui::jobs::{Job, Jobs};
+
+/// A long stretch of iterations reports back this often, so that curves grow as it goes and a new
+/// target takes effect.
+const SLICE: Duration = Duration::from_millis(150);
+
+#[derive(Default)]
+pub(super) struct Engine {
+    cache: Arc<Cache>,
+    /// The scenario that `job` and `runner` belong to.
+    scenario: Option<Scenario>,
+    job: Option<Job<(Runner, Vec<String>)>>,
+    /// Present between jobs.
+    runner: Option<Runner>,
+    busy_since: Option<Instant>,
+    /// The last good result. It stays up while the next is computed, and if that fails.
+    pub run: Option<Run>,
+    /// The run's own, which take too long to find while drawing.
+    pub warnings: Vec<String>,
+    pub failure: Option<Error>,
+}
+
+impl Engine {
+    /// Forgets every stage, so that files are read anew.
+    pub fn forget(&mut self) {
+        *self = Self { run: self.run.take(), ..Self::default() };
+    }
+
+    pub fn cache(&self) -> &Arc<Cache> {
+        &self.cache
+    }
+
+    pub fn collect(&mut self) {
+        let Some(outcome) = self.job.as_ref().and_then(Job::poll) else { return };
+        self.job = None;
+        match outcome {
+            Ok((runner, warnings)) => {
+                (self.run, self.warnings) = (Some(runner.latest().clone()), warnings);
+                self.runner = Some(runner);
+            }
+            Err(error) => self.failure = Some(error),
+        }
+    }
+
+    /// Starts whatever brings the run to `iteration` of `scenario`, cancelling stale work.
+    pub fn pursue(&mut self, jobs: &Jobs, scenario: &Scenario, iteration: usize) {
+        if !self.scenario.as_ref().is_some_and(|current| current.runs_like(scenario)) {
+            let (scenario, cache) = (scenario.clone(), self.cache.clone());
+            (self.scenario, self.runner, self.failure) = (Some(scenario.clone()), None, None);
+            self.job = Some(jobs.spawn(move |progress| {
+                advance(Runner::new(&scenario, &cache, progress)?, iteration, progress)
+            }));
+        } else if let Some(runner) = self.runner.take_if(|runner| !runner.has_reached(iteration)) {
+            self.job = Some(jobs.spawn(move |progress| advance(runner, iteration, progress)));
+        }
+        self.busy_since = self.job.as_ref().map(|_| self.busy_since.unwrap_or_else(Instant::now));
+    }
+
+    /// The run, if it belongs to the scenario that was last asked for and no work is pending.
+    pub fn settled_run(&self) -> Option<&Run> {
+        self.run.as_ref().filter(|_| self.runner.is_some())
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.job.is_some()
+    }
+
+    /// Where the work stands, once it has taken longer than `patience`.
+    pub fn status_after(&self, patience: Duration) -> Option<Status> {
+        self.job
+            .as_ref()
+            .filter(|_| self.busy_since.is_some_and(|since| since.elapsed() >= patience))
+            .map(Job::status)
+    }
+}
+
+/// Moves toward `iteration` for one slice of time.
+fn advance(
+    mut runner: Runner,
+    iteration: usize,
+    progress: &Progress,
+) -> Result<(Runner, Vec<String>)> {
+    let started = Instant::now();
+    progress.begin("iterating", 0)?;
+    while !runner.has_reached(iteration) && started.elapsed() < SLICE {
+        runner.seek(iteration.min(runner.latest().iteration() + 1), progress)?;
+    }
+    let warnings = runner.latest().warnings();
+    Ok((runner, warnings))
+}

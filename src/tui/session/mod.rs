@@ -1,0 +1,202 @@
+//! The state that every view shares: the scenario, its run, and the place on the timeline.
+
+mod document;
+mod editing;
+mod engine;
+pub(super) mod narration;
+mod playback;
+pub(super) mod recovery;
+mod results;
+pub(super) mod timeline;
+
+use std::path::Path;
+use std::time::Duration;
+
+use document::Document;
+use engine::Engine;
+use playback::Playback;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use recovery::Recovery;
+pub(super) use timeline::{Moment, Step};
+
+use super::jobs::{Job, Jobs};
+use super::look::theme;
+use super::views::ViewId;
+use super::widgets::Pen;
+use crate::error::Error;
+use crate::progress::Status;
+use crate::scenario::{Field, Scenario};
+use crate::study::Run;
+
+pub(crate) struct Session {
+    pub document: Document,
+    pub jobs: Jobs,
+    /// The view on screen. Setting it goes there.
+    pub view: ViewId,
+    /// The key that the form has chosen, which `<` and `>` nudge from any view.
+    pub chosen_field: &'static Field,
+    pub is_editing_text: bool,
+    pub playback: Playback,
+    engine: Engine,
+    /// Where the keys have asked to be. The run may still be on its way there.
+    target: Moment,
+    /// A finished run to compare with.
+    pinned: Option<Run>,
+    pinning: Option<Job<Run>>,
+    exporting: Option<Job<String>>,
+    recovery: Option<Recovery>,
+    /// The outcome of the last key, shown until the next.
+    message: Option<Result<String, Error>>,
+}
+
+impl Session {
+    /// Unsaved edits are kept in `recovery_folder`.
+    pub fn new(scenario: Scenario, jobs: Jobs, recovery_folder: Option<&Path>) -> Self {
+        let mut session = Self {
+            chosen_field: scenario.leading_field(),
+            document: Document::new(scenario),
+            jobs,
+            view: ViewId::Overview,
+            is_editing_text: false,
+            playback: Playback::default(),
+            engine: Engine::default(),
+            target: Moment::Iteration(0),
+            pinned: None,
+            pinning: None,
+            exporting: None,
+            recovery: recovery_folder.map(Recovery::new),
+            message: None,
+        };
+        session.start_due_work();
+        session
+    }
+
+    /// The scenario as edited. The run on screen may still be of an earlier one.
+    pub fn scenario(&self) -> &Scenario {
+        self.document.scenario()
+    }
+
+    /// The last good run, at the iteration on screen. `None` only before the first result.
+    pub fn run(&self) -> Option<&Run> {
+        self.engine.run.as_ref()
+    }
+
+    /// Why the scenario as edited could not run.
+    pub fn failure(&self) -> Option<&Error> {
+        self.engine.failure.as_ref()
+    }
+
+    /// The moment that the screen shows.
+    pub fn moment(&self) -> Moment {
+        match self.run() {
+            Some(run) if self.target.within(run).is_iteration() => {
+                Moment::Iteration(run.iteration())
+            }
+            Some(run) => self.target.within(run),
+            None => Moment::Iteration(0),
+        }
+    }
+
+    /// Moves along the timeline. Returns whether there was anywhere to go.
+    pub fn step(&mut self, step: Step) -> bool {
+        let is_finished =
+            self.engine.settled_run().is_some_and(Run::is_finished) && self.target.is_iteration();
+        let target = match step {
+            Step::Next if is_finished && self.target >= self.moment() => self.target,
+            Step::Next => self.target.next(self.run()),
+            Step::Back => self.target.previous(self.run()),
+            Step::Start => self.run().map_or(Moment::World, |run| Moment::World.within(run)),
+            Step::End => Moment::END,
+        };
+        std::mem::replace(&mut self.target, target) != target
+    }
+
+    /// Collects finished work.
+    pub fn collect(&mut self) {
+        self.keep_edits();
+        self.engine.collect();
+        self.collect_results();
+    }
+
+    pub fn start_due_work(&mut self) {
+        if let Some(run) =
+            self.engine.settled_run().filter(|run| run.is_finished() && self.target.is_iteration())
+        {
+            let (last, asked) = (run.iteration(), self.target.iteration());
+            self.target = match usize::MAX - asked {
+                // At the end, an edit should show the end of the next run, wherever that is.
+                0 => Moment::END,
+                // These steps back were taken before it was known where the end is.
+                back if back < asked => Moment::Iteration(last.saturating_sub(back)),
+                _ if asked >= last && last > 0 => Moment::END,
+                _ => self.target,
+            };
+        }
+        self.engine.pursue(&self.jobs, self.document.scenario(), self.target.iteration());
+    }
+
+    /// Whether the run on screen has yet to catch up with the keys.
+    pub fn is_catching_up(&self) -> bool {
+        self.engine.is_busy()
+    }
+
+    /// Work that has taken long enough to be worth a word. Quick work would only flicker.
+    pub fn slow_work(&self) -> Option<Status> {
+        let others =
+            || self.exporting.as_ref().map(Job::status).or(self.pinning.as_ref().map(Job::status));
+        self.engine.status_after(Duration::from_millis(200)).or_else(others)
+    }
+
+    /// Fills a pane that has no run to show yet, with progress or with the reason.
+    pub fn draw_waiting(&self, pen: &mut Pen, area: Rect, title: &str) {
+        let inside = pen.panel(area, title);
+        match self.failure() {
+            Some(error) => pen.error(inside.inner(ratatui::layout::Margin::new(1, 0)), error),
+            None => {
+                pen.progress(inside, self.engine.status_after(Duration::ZERO).unwrap_or_default())
+            }
+        }
+    }
+
+    /// Puts a short message in the status line until the next key.
+    pub fn say(&mut self, message: impl Into<String>) {
+        self.message = Some(Ok(message.into()));
+    }
+
+    /// Shows an error above the status line until the next key.
+    pub fn complain(&mut self, error: Error) {
+        self.message = Some(Err(error));
+    }
+
+    pub fn clear_message(&mut self) {
+        self.message = None;
+    }
+
+    pub fn message(&self) -> Option<&str> {
+        self.message.as_ref()?.as_deref().ok()
+    }
+
+    /// The most pressing thing that is wrong, if anything is.
+    pub fn trouble(&self) -> Option<(String, Style)> {
+        let flat = |error: &Error| format!("✗ {}", error.to_string().replace("\n  help: ", "; "));
+        let complaint = self.message.as_ref().and_then(|message| message.as_ref().err());
+        let fault = self.document.fault().filter(|_| !self.is_editing_text);
+        match (complaint, fault, self.failure().filter(|_| self.run().is_some())) {
+            (Some(error), ..) => Some((flat(error), theme::BAD)),
+            (_, Some(error), _) => {
+                Some((format!("{} (e edits the text)", flat(error)), theme::BAD))
+            }
+            (.., Some(error)) => {
+                Some((format!("{} (showing the last good run)", flat(error)), theme::BAD))
+            }
+            _ => self.engine.warnings.split_first().map(|(first, others)| match others.len() {
+                0 => (format!("! {first}"), theme::WARNING),
+                more => (
+                    format!("! {first} (and {more} more, which `crowdveil run` prints)"),
+                    theme::WARNING,
+                ),
+            }),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The status line: where the run stands, and a sentence on what just happened.
+
+use super::{Moment, Session};
+use crate::aggregate::Stop;
+use crate::study::{Run, Simulation};
+use crate::text::{counted, percent, thousands};
+
+pub(crate) fn status(session: &Session) -> (String, String) {
+    let Some(run) = session.run() else {
+        let place = if session.failure().is_some() { "cannot run" } else { "starting" };
+        return (place.to_owned(), String::new());
+    };
+    let (place, event) = match (session.moment(), run.simulation()) {
+        (Moment::Iteration(_), _) | (_, None) => {
+            return (format!("iteration {}", run.iteration()), iteration(run));
+        }
+        (Moment::Hour(hour), Some(simulation)) => {
+            return (format!("day {hour:02}:00"), hour_of(simulation, hour));
+        }
+        (Moment::World, Some(simulation)) => ("world", world(simulation)),
+        (Moment::WorkerCloaks, Some(simulation)) => {
+            ("cloak workers", simulation.geography.workers_sentence())
+        }
+        (Moment::Assignment, Some(simulation)) => {
+            ("assign", simulation.geography.assignment_sentence())
+        }
+        (Moment::AnswerCloaks, Some(simulation)) => ("cloak answers", answer_cloaks(simulation)),
+        (Moment::LocationCheck, _) => ("screen", run.check_sentence()),
+        (Moment::Elm, _) => ("screen", run.elm_sentence()),
+    };
+    (place.to_owned(), event)
+}
+
+/// What is also worth knowing, if there is room, the most useful first.
+pub(crate) fn asides(session: &Session) -> Vec<String> {
+    let playback = &session.playback;
+    let playing = playback.is_playing().then(|| format!("▶ {}/s", playback.steps_per_second()));
+    let pinned =
+        session.pinned().map(
+            |pinned| match &pinned.scenario().differences(session.scenario())[..] {
+                [] => "pinned".to_owned(),
+                [only] => format!("pinned {} = {}", only.key, only.before),
+                several => format!("pinned, {} differ", counted(several.len(), "key")),
+            },
+        );
+    let seed = format!("seed {}", session.scenario().settings().general.seed);
+    playing.into_iter().chain(pinned).chain([seed]).collect()
+}
+
+fn world(simulation: &Simulation) -> String {
+    let (world, spammers) =
+        (simulation.world(), simulation.hidden().spammer.iter().filter(|&&is| is).count());
+    let (tasks, workers) =
+        (counted(world.tasks.len(), "task"), counted(world.workers.len(), "worker"));
+    format!("{tasks} and {workers}, {} of them spammers.", thousands(spammers))
+}
+
+fn hour_of(simulation: &Simulation, hour: u8) -> String {
+    let (now, visits) = (f64::from(hour), &simulation.geography.assignment.visits);
+    let just_happened = |time: f64| now - 1.0 < time && time <= now;
+    let released =
+        simulation.world().tasks.iter().filter(|task| just_happened(task.open.start)).count();
+    let arrived = visits.iter().filter(|visit| just_happened(visit.submitted)).count();
+    let so_far = visits.iter().filter(|visit| visit.submitted <= now).count();
+    let (released, arrived) = (counted(released, "task"), counted(arrived, "answer"));
+    format!(
+        "{released} appeared and {arrived} arrived: {} of {} are in.",
+        thousands(so_far),
+        thousands(visits.len())
+    )
+}
+
+fn answer_cloaks(simulation: &Simulation) -> String {
+    let cloaks = counted(simulation.geography.answers.cloaks.count(), "cloak");
+    let bits = simulation.geography.attacks.entropy_bits.map_or(0.0, |bits| bits.mean);
+    format!("Answers' places hide in {cloaks}, leaving {bits:.2} bits of doubt.")
+}
+
+fn iteration(run: &Run) -> String {
+    let labelling = run.labelling();
+    let changed = counted(labelling.trace().last().map_or(0, |last| last.labels_changed), "label");
+    let event = match labelling.stop() {
+        Some(Stop::NothingToIterate) => {
+            format!("{} has nothing to iterate", labelling.settings().method)
+        }
+        Some(Stop::Converged) => "converged".to_owned(),
+        Some(_) => "stopped at the cap on iterations".to_owned(),
+        None if run.iteration() == 0 => "each task starts from its vote".to_owned(),
+        None => format!("{changed} changed"),
+    };
+    match labelling.accuracy() {
+        Some(accuracy) => format!("{event} · {} right", percent(accuracy)),
+        None => {
+            format!("{event} · {} against the vote", counted(labelling.against_vote(), "label"))
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! One timeline for the whole run: the stages of the simulation, and then the iterations.
+
+use crate::study::Run;
+
+/// A place on the timeline. Each includes what happened in those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Moment {
+    World,
+    WorkerCloaks,
+    Assignment,
+    /// The day as it stands at this full hour.
+    Hour(u8),
+    AnswerCloaks,
+    LocationCheck,
+    Elm,
+    Iteration(usize),
+}
+
+impl Moment {
+    /// Wherever the run turns out to stop.
+    pub const END: Self = Self::Iteration(usize::MAX);
+
+    pub fn is_iteration(self) -> bool {
+        matches!(self, Self::Iteration(_))
+    }
+
+    /// The iteration whose results go with this moment.
+    pub(super) fn iteration(self) -> usize {
+        if let Self::Iteration(iteration) = self { iteration } else { 0 }
+    }
+
+    pub(super) fn next(self, run: Option<&Run>) -> Self {
+        match self {
+            Self::Iteration(iteration) => Self::Iteration(iteration.saturating_add(1)),
+            stage => {
+                stages(run).into_iter().find(|&later| later > stage).unwrap_or(Self::Iteration(0))
+            }
+        }
+    }
+
+    pub(super) fn previous(self, run: Option<&Run>) -> Self {
+        match self {
+            Self::Iteration(iteration @ 1..) => Self::Iteration(iteration - 1),
+            _ => stages(run).into_iter().rfind(|&earlier| earlier < self).unwrap_or(self),
+        }
+    }
+
+    /// The nearest moment that `run` has.
+    pub(super) fn within(self, run: &Run) -> Self {
+        match self {
+            Self::Iteration(_) => self,
+            stage => {
+                stages(Some(run)).into_iter().find(|&at| at >= stage).unwrap_or(Self::Iteration(0))
+            }
+        }
+    }
+}
+
+/// The moments before iteration 0. Real answers have none.
+pub(crate) fn stages(run: Option<&Run>) -> Vec<Moment> {
+    let Some(simulation) = run.and_then(Run::simulation) else { return Vec::new() };
+    let mut stages = vec![Moment::World, Moment::WorkerCloaks, Moment::Assignment];
+    stages.extend(simulation.busy_hours.clone().map(Moment::Hour));
+    stages.extend([Moment::AnswerCloaks, Moment::LocationCheck, Moment::Elm]);
+    stages
+}
+
+/// What the timeline's keys ask for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Step {
+    Next,
+    Back,
+    Start,
+    End,
+}

@@ -1,0 +1,179 @@
+//! What an iteration believes about tasks and workers, boiled down off the screen's thread.
+
+use ratatui::layout::Rect;
+
+use super::{Figure, captioned};
+use crate::aggregate::Posteriors;
+use crate::records::Answers;
+use crate::statistics::mean;
+use crate::study::{Run, Simulation};
+use crate::text::{counted, percent};
+use crate::tui::jobs::Derived;
+use crate::tui::look::theme;
+use crate::tui::session::Session;
+use crate::tui::widgets::{Chart, Histogram, Pen, Series};
+
+const BINS: usize = 10;
+/// A task whose best class is less probable than this counts as unsure.
+const SURE: f64 = 0.9;
+/// More points than this only blot a chart.
+const MOST_WORKERS_PLOTTED: usize = 2000;
+
+pub(super) struct Digest {
+    /// The chance of the second class if there are two, else the confidence in the label.
+    histogram: [usize; BINS],
+    histogram_title: String,
+    unsure_tasks: usize,
+    /// The error rate to compare with, and what it is. `None` where only the estimate exists.
+    reference: Option<&'static str>,
+    workers: Vec<WorkerPoint>,
+}
+
+struct WorkerPoint {
+    /// The reference error rate or, without one, the number of answers.
+    x: f64,
+    estimated_error: f64,
+    is_spammer: bool,
+}
+
+impl Digest {
+    pub fn update(digest: &mut Derived<Run, Self>, session: &Session) {
+        if let Some(run) = session.run().cloned() {
+            digest.update(&session.jobs, run.clone(), move |_| Ok(Self::of(&run)));
+        }
+    }
+
+    fn of(run: &Run) -> Self {
+        let (answers, posteriors) = (run.labelling().answers(), run.labelling().posteriors());
+        let is_binary = posteriors.classes() == 2;
+        let (mut histogram, mut unsure_tasks) = ([0; BINS], 0);
+        for task in 0..posteriors.tasks() {
+            let confidence = posteriors.confidence(task);
+            let belief = if is_binary { posteriors.row(task)[1] } else { confidence };
+            histogram[((belief * BINS as f64) as usize).min(BINS - 1)] += 1;
+            unsure_tasks += usize::from(confidence < SURE);
+        }
+        let histogram_title = match is_binary {
+            true => format!("chance of {}", answers.classes().get(1)),
+            false => "confidence".to_owned(),
+        };
+        let truth = run.labelling().dataset().truth();
+        let reference = truth.map(|_| if run.simulation().is_some() { "true" } else { "measured" });
+        Self {
+            histogram,
+            histogram_title,
+            unsure_tasks,
+            reference,
+            workers: worker_points(run, answers, posteriors),
+        }
+    }
+
+    pub fn draw_histogram(&self, pen: &mut Pen, area: Rect) {
+        Histogram {
+            counts: &self.histogram,
+            range: [0.0, 1.0],
+            x_title: &self.histogram_title,
+            style: theme::ACCENT,
+        }
+        .draw(pen, area);
+    }
+
+    pub fn histogram_title(&self) -> &str {
+        &self.histogram_title
+    }
+
+    pub fn doubt_sentence(&self) -> String {
+        let tasks = counted(self.histogram.iter().sum(), "task");
+        format!(
+            "{} of {tasks} have a label that is less than {:.0}% sure.",
+            self.unsure_tasks,
+            100.0 * SURE
+        )
+    }
+}
+
+fn worker_points(run: &Run, answers: &Answers, posteriors: &Posteriors) -> Vec<WorkerPoint> {
+    #[derive(Clone, Default)]
+    struct Counts {
+        given: f64,
+        expected_wrong: f64,
+        scored: f64,
+        wrong: f64,
+    }
+    let truth = run.labelling().dataset().truth();
+    let mut counts = vec![Counts::default(); answers.workers().len()];
+    for answer in answers.iter() {
+        let (task, counts) = (answer.task as usize, &mut counts[answer.worker as usize]);
+        counts.given += 1.0;
+        counts.expected_wrong += 1.0 - posteriors.row(task)[usize::from(answer.class)];
+        if let Some(true_class) = truth.and_then(|truth| truth[task]) {
+            counts.scored += 1.0;
+            counts.wrong += f64::from(true_class != answer.class);
+        }
+    }
+    let hidden = run.simulation().map(Simulation::hidden);
+    let point = |(worker, counts): (usize, &Counts)| WorkerPoint {
+        x: if truth.is_some() { counts.wrong / counts.scored } else { counts.given },
+        estimated_error: counts.expected_wrong / counts.given,
+        is_spammer: hidden.is_some_and(|hidden| hidden.spammer[worker]),
+    };
+    let points = counts
+        .iter()
+        .enumerate()
+        .map(point)
+        .filter(|point| (point.x + point.estimated_error).is_finite());
+    points.step_by(counts.len().div_ceil(MOST_WORKERS_PLOTTED).max(1)).collect()
+}
+
+pub(super) fn draw_beliefs(pen: &mut Pen, area: Rect, digest: Option<&Digest>) {
+    let Some(digest) = digest else { return drop(pen.panel(area, "Posteriors")) };
+    let inside = pen.panel(area, &format!("Posteriors · tasks by {}", digest.histogram_title));
+    let plot = captioned(pen, inside, &digest.doubt_sentence());
+    digest.draw_histogram(pen, plot);
+}
+
+pub(super) fn error_rates(digest: Option<&Digest>) -> Figure {
+    let title = "Error rates · estimated, for each worker".to_owned();
+    let Some(digest) = digest.filter(|digest| !digest.workers.is_empty()) else {
+        return Figure {
+            title,
+            chart: None,
+            sentence: "No worker has an answer that counts.".to_owned(),
+        };
+    };
+    let cloud = |name, spammers: bool, style| {
+        let points = digest.workers.iter().filter(|worker| worker.is_spammer == spammers);
+        let points: Vec<_> = points.map(|worker| (worker.x, worker.estimated_error)).collect();
+        (!points.is_empty()).then(|| Series::line(name, points, style).scattered())
+    };
+    let spammers = cloud("spammer", true, theme::BAD).map(|cloud| cloud.marked('×'));
+    let clouds = cloud("worker", false, theme::ACCENT).into_iter().chain(spammers);
+    let (chart, sentence) = match digest.reference {
+        Some(reference) => {
+            let gap =
+                mean(digest.workers.iter().map(|worker| (worker.x - worker.estimated_error).abs()));
+            let reach = digest.workers.iter().map(|worker| worker.x).fold(0.5, f64::max);
+            let diagonal = Series::line("", [(0.0, 0.0), (reach, reach)], theme::MUTED).dashed();
+            let chart = Chart::new(reference).x_percent().series([diagonal]);
+            let gap = 100.0 * gap.unwrap_or(0.0);
+            (
+                chart,
+                format!(
+                    "Estimates are {gap:.1} points from each worker's {reference} share of wrong answers, on average."
+                ),
+            )
+        }
+        None => {
+            let usual =
+                mean(digest.workers.iter().map(|worker| worker.estimated_error)).unwrap_or(0.0);
+            (
+                Chart::new("answers").x_whole(),
+                format!(
+                    "The average worker is estimated to be wrong {} of the time.",
+                    percent(usual)
+                ),
+            )
+        }
+    };
+    Figure { title, chart: Some(chart.y_percent().y_includes([0.0]).series(clouds)), sentence }
+}

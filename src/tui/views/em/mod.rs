@@ -1,0 +1,133 @@
+//! The EM view: how the aggregator climbs, what it believes, and what screening bought.
+
+mod comparison;
+mod curves;
+mod digest;
+mod panes;
+mod screening;
+
+use digest::Digest;
+pub(super) use panes::{CrowdPane, EmPane};
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+
+use super::View;
+use crate::study::{Ladder, Prepared, Run};
+use crate::tui::jobs::{Derived, Same};
+use crate::tui::keys::Binding;
+use crate::tui::session::Session;
+use crate::tui::widgets::{Chart, Pen, take_bottom};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pane {
+    Objective,
+    Change,
+    Accuracy,
+    Beliefs,
+    ErrorRates,
+    Screening,
+    Comparison,
+}
+
+#[derive(Default)]
+pub(super) struct EmView {
+    digest: Derived<Run, Digest>,
+    ladder: Derived<Same<Prepared>, Option<Ladder>>,
+}
+
+impl View for EmView {
+    type Pane = Pane;
+    type Action = ();
+
+    const NAME: &'static str = "EM";
+    const KEYS: &'static [Binding<()>] = &[];
+
+    fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
+        if session.run().is_none() {
+            return vec![(Pane::Objective, area)];
+        }
+        let is_pinned = session.pinned().is_some();
+        let comparison_height = if is_pinned { comparison::HEIGHT } else { 0 };
+        // In a low window the comparison takes the lower row's place, and Tab reaches what it hides.
+        let lower = if is_pinned && area.height < 32 { Length(0) } else { Fill(1) };
+        let [upper, lower, comparison] =
+            Layout::vertical([Fill(1), lower, Length(comparison_height)]).areas(area);
+        let [objective, change, accuracy] = Layout::horizontal([Fill(1); 3]).areas(upper);
+        let [beliefs, rates, screening] =
+            Layout::horizontal([Fill(1), Fill(1), Length(accuracy.width.max(32))]).areas(lower);
+        let mut panes = vec![
+            (Pane::Objective, objective),
+            (Pane::Change, change),
+            (Pane::Accuracy, accuracy),
+            (Pane::Beliefs, beliefs),
+            (Pane::ErrorRates, rates),
+            (Pane::Screening, screening),
+        ];
+        panes.extend(is_pinned.then_some((Pane::Comparison, comparison)));
+        panes
+    }
+
+    fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
+        let Some(run) = session.run() else { return session.draw_waiting(pen, area, Self::NAME) };
+        let (labelling, pinned) = (run.labelling(), session.pinned().map(Run::labelling));
+        match pane {
+            Pane::Objective => curves::objective(labelling, pinned, true).draw(pen, area),
+            Pane::Change => curves::change(labelling, pinned).draw(pen, area),
+            Pane::Accuracy => curves::accuracy(labelling, pinned).draw(pen, area),
+            Pane::Beliefs => digest::draw_beliefs(pen, area, self.digest.value()),
+            Pane::ErrorRates => digest::error_rates(self.digest.value()).draw(pen, area),
+            Pane::Screening if run.simulation().is_some() => {
+                screening::draw_ladder(pen, area, &self.ladder)
+            }
+            Pane::Screening => screening::draw_classes(pen, area, labelling),
+            Pane::Comparison => comparison::draw(pen, area, run, session),
+        }
+    }
+
+    fn act(&mut self, (): (), _: Pane, _: &mut Session) {}
+
+    fn refresh(&mut self, session: &mut Session) {
+        Digest::update(&mut self.digest, session);
+        if let Some(prepared) = session.run().map(|run| run.prepared().clone()) {
+            let key = Same(prepared.clone());
+            self.ladder
+                .update(&session.jobs, key, move |progress| Ladder::climb(&prepared, progress));
+        }
+    }
+}
+
+/// A chart with its title and a sentence on what it means, or the reason why there is no chart.
+struct Figure {
+    title: String,
+    chart: Option<Chart>,
+    sentence: String,
+}
+
+impl Figure {
+    fn draw(&self, pen: &mut Pen, area: Rect) {
+        let inside = pen.panel(area, &self.title);
+        self.draw_inside(pen, inside);
+    }
+
+    fn draw_inside(&self, pen: &mut Pen, inside: Rect) {
+        match &self.chart {
+            Some(chart) => {
+                let plot = captioned(pen, inside, &self.sentence);
+                chart.draw(pen, plot);
+            }
+            None => pen.notice(inside, &self.sentence),
+        }
+    }
+}
+
+/// Writes `sentence` at the bottom of a pane that can spare the rows, and returns the rest.
+fn captioned(pen: &mut Pen, inside: Rect, sentence: &str) -> Rect {
+    let mut rest = inside.inner(Margin::new(u16::from(inside.width >= 36), 0));
+    if inside.height >= 13 {
+        // A fixed height keeps the chart still while the sentence changes.
+        let mut caption = take_bottom(&mut rest, if inside.width >= 70 { 2 } else { 3 });
+        let rows = caption.height;
+        pen.caption(&mut caption, sentence, rows);
+    }
+    rest
+}

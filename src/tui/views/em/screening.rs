@@ -1,0 +1,82 @@
+//! What each stage of screening bought or, for real answers, what became of each class.
+
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::captioned;
+use crate::study::labelling::Labelling;
+use crate::study::{Ladder, Prepared};
+use crate::text::{counted, percent, thousands};
+use crate::tui::jobs::{Derived, Same};
+use crate::tui::look::theme;
+use crate::tui::widgets::{Column, Pen, bar};
+
+pub(super) fn draw_ladder(
+    pen: &mut Pen,
+    area: Rect,
+    ladder: &Derived<Same<Prepared>, Option<Ladder>>,
+) {
+    let inside = pen.panel(area, "Screening · final accuracy");
+    let Some(Some(ladder)) = ladder.value() else {
+        return pen.progress(inside, ladder.status().unwrap_or_default());
+    };
+    let inside = captioned(pen, inside, &ladder.sentence());
+    let bar_width = inside.width.saturating_sub(40);
+    let mut columns =
+        vec![Column::text("", 16), Column::number("right", 6), Column::number("gain", 6)];
+    columns.extend([Column::number("answers", 8), Column::text("errors", bar_width.max(6))]);
+    let most_errors = ladder
+        .rungs
+        .iter()
+        .filter_map(|rung| rung.accuracy)
+        .fold(1e-9, |most, right| f64::max(most, 1.0 - right));
+    let spacing = if usize::from(inside.height) > 2 * ladder.rungs.len() { 2 } else { 1 };
+    pen.table(inside, &columns, spacing * ladder.rungs.len(), None, |row| {
+        let rung = &ladder.rungs[row / spacing];
+        match rung.accuracy {
+            _ if row % spacing != spacing - 1 => Vec::new(),
+            None => vec![Span::styled(rung.name, theme::MUTED), Span::styled("off", theme::MUTED)],
+            Some(accuracy) => vec![
+                rung.name.into(),
+                Span::styled(percent(accuracy), theme::STRONG),
+                rung.gain.map_or(Span::default(), |gain| {
+                    Span::styled(
+                        format!("{:+.1}", 100.0 * gain),
+                        if gain < 0.0 { theme::BAD } else { theme::GOOD },
+                    )
+                }),
+                thousands(rung.answers).into(),
+                Span::styled(
+                    bar((1.0 - accuracy) / most_errors, bar_width.into()),
+                    theme::REFERENCE,
+                ),
+            ],
+        }
+    });
+}
+
+pub(super) fn draw_classes(pen: &mut Pen, area: Rect, labelling: &Labelling) {
+    let (classes, names) = (&labelling.check().classes, labelling.answers().classes());
+    let overturned = counted(classes.iter().map(|class| class.overturned).sum(), "unanimous task");
+    let inside = pen.panel(area, "Classes · tasks in each");
+    let inside = captioned(pen, inside, &format!("The method overturns {overturned}."));
+    let mut columns = vec![
+        Column::text("class", 8).growing(),
+        Column::number("labelled", 9),
+        Column::number("by vote", 9),
+    ];
+    if labelling.dataset().truth().is_some() {
+        columns.extend([Column::number("precision", 9), Column::number("recall", 7)]);
+    }
+    pen.table(inside, &columns, classes.len(), None, |index| {
+        let class = &classes[index];
+        let scores = class.truth.into_iter().flat_map(|tally| [tally.precision(), tally.recall()]);
+        let counts =
+            [names.get(index).to_owned(), thousands(class.labelled), thousands(class.voted)];
+        counts
+            .into_iter()
+            .chain(scores.map(|score| score.map_or(String::new(), percent)))
+            .map(Span::from)
+            .collect()
+    });
+}

@@ -1,0 +1,229 @@
+//! The scenario as a form: every key, with its help and its range.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::{Line, Span};
+
+use crate::error::Error;
+use crate::scenario::{Field, SECTIONS, Section, Value};
+use crate::tui::keys::Key::{self, Char, Delete, Down, Enter, Left, PageDown, PageUp, Right, Up};
+use crate::tui::keys::{Binding, bind};
+use crate::tui::look::theme;
+use crate::tui::session::Session;
+use crate::tui::widgets::{Input, Pen, Selection, Typed, fit, take_bottom, take_top, wrap};
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Action {
+    Move { down: bool },
+    MoveSection { down: bool },
+    Nudge { up: bool },
+    Type,
+    Reset,
+}
+
+pub(super) const KEYS: &[Binding<Action>] = &[
+    bind(&[Up, Char('k')], Action::Move { down: false }, "key", "Choose the key above"),
+    bind(&[Down, Char('j')], Action::Move { down: true }, "key", "Choose the key below"),
+    bind(&[Left, Char('h')], Action::Nudge { up: false }, "change", "Nudge the value down"),
+    bind(&[Right, Char('l')], Action::Nudge { up: true }, "change", "Nudge the value up"),
+    bind(&[Enter], Action::Type, "type", "Type a value"),
+    bind(&[Char('d'), Delete], Action::Reset, "", "Go back to the default"),
+    bind(&[PageUp], Action::MoveSection { down: false }, "", "Go to the section above"),
+    bind(&[PageDown], Action::MoveSection { down: true }, "", "Go to the section below"),
+];
+
+enum Row {
+    Heading(&'static Section),
+    Field(&'static Field),
+}
+
+#[derive(Default)]
+pub(super) struct Form {
+    scroll: std::cell::RefCell<Selection>,
+    is_typing: bool,
+    /// What was typed and for which key. It outlasts Esc, so that nothing typed is lost.
+    typed: Option<(String, Input)>,
+    /// Why the last value for the chosen key was refused.
+    refusal: Option<Error>,
+}
+
+/// The sections that bear on the open scenario come first.
+fn rows(session: &Session) -> Vec<Row> {
+    let scenario = session.scenario();
+    let mut sections: Vec<_> = SECTIONS.iter().collect();
+    sections.sort_by_key(|section| !scenario.uses_section(section.name));
+    let rows_of = |section: &'static Section| {
+        let heading = (!section.name.is_empty()).then_some(Row::Heading(section));
+        heading.into_iter().chain(section.fields.iter().map(Row::Field))
+    };
+    sections.into_iter().flat_map(rows_of).collect()
+}
+
+fn place_of(rows: &[Row], chosen: &Field) -> usize {
+    rows.iter().position(|row| matches!(row, Row::Field(field) if *field == chosen)).unwrap_or(0)
+}
+
+impl Form {
+    pub fn act(&mut self, action: Action, session: &mut Session) {
+        let chosen = session.chosen_field;
+        let outcome = match action {
+            Action::Move { down } => return self.choose(session, down, |_| true),
+            Action::MoveSection { down } => {
+                let opens_section =
+                    |field: &Field| SECTIONS.iter().any(|s| s.fields.first() == Some(field));
+                return self.choose(session, down, opens_section);
+            }
+            Action::Nudge { up } => session.nudge(&chosen.key(), up),
+            Action::Reset => {
+                session.scenario().with_values([(chosen, Value::Unset)]).map(|s| session.apply(s))
+            }
+            Action::Type => {
+                let current = session.scenario().value_of(chosen).to_string();
+                let resumed = self.typed.take().filter(|typed| typed.0 == chosen.key());
+                self.typed = resumed.or(Some((chosen.key(), Input::suggesting(current))));
+                self.is_typing = true;
+                Ok(())
+            }
+        };
+        self.refusal = outcome.err();
+    }
+
+    fn choose(&mut self, session: &mut Session, down: bool, stops_at: impl Fn(&Field) -> bool) {
+        let rows = rows(session);
+        let here = place_of(&rows, session.chosen_field);
+        let stop = |row: &Row| match *row {
+            Row::Field(field) if stops_at(field) => Some(field),
+            _ => None,
+        };
+        let next = if down {
+            rows[here + 1..].iter().find_map(stop)
+        } else {
+            rows[..here].iter().rev().find_map(stop)
+        };
+        session.chosen_field = next.unwrap_or(session.chosen_field);
+        self.refusal = None;
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.is_typing
+    }
+
+    pub fn type_key(&mut self, key: Key, session: &mut Session) {
+        let Some((dotted_key, input)) = &mut self.typed else { return };
+        self.refusal = None;
+        match input.press(key) {
+            Typed::Editing => {}
+            Typed::Left => self.is_typing = false,
+            Typed::Entered => match session.edit([(dotted_key, input.text())]) {
+                Ok(()) => (self.is_typing, self.typed) = (false, None),
+                Err(error) => {
+                    *input = Input::suggesting(input.text());
+                    self.refusal = Some(error);
+                }
+            },
+        }
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        if let Some((_, input)) = &mut self.typed {
+            input.paste(text);
+        }
+    }
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect, session: &Session) {
+        let chosen = session.chosen_field;
+        let section = Some(chosen.section).filter(|name| !name.is_empty());
+        let title = section.map_or("Scenario".to_owned(), |name| format!("Scenario · {name}"));
+        let mut inside = pen.panel(area, &title);
+        self.draw_explanation(pen, &mut inside, session);
+
+        let rows = rows(session);
+        let mut scroll = self.scroll.borrow_mut();
+        // Looking a row or two each way first keeps the neighbours of the chosen row in view.
+        let (here, margin) = (place_of(&rows, chosen), usize::from(inside.height / 3).min(2));
+        let mut shown = 0..0;
+        for index in [here + margin, here.saturating_sub(margin), here] {
+            scroll.index = index;
+            shown = scroll.visible(rows.len(), inside.height);
+        }
+        for (line, row) in inside.rows().zip(&rows[shown]) {
+            match *row {
+                Row::Field(field) => self.draw_field(pen, line, field, session),
+                Row::Heading(section) if session.scenario().uses_section(section.name) => {
+                    pen.line(
+                        line,
+                        Span::styled(format!(" {}", section.name), theme::ACCENT.bold()),
+                    );
+                }
+                Row::Heading(section) => {
+                    pen.line(
+                        line,
+                        Span::styled(format!(" {} (not in use)", section.name), theme::MUTED),
+                    );
+                }
+            }
+        }
+    }
+
+    fn draw_field(&self, pen: &mut Pen, row: Rect, field: &'static Field, session: &Session) {
+        let (value, is_chosen) =
+            (session.scenario().value_of(field), field == session.chosen_field);
+        let name = format!("{}{}", if is_chosen { "▸ " } else { "  " }, field.name);
+        let used = (name.chars().count() as u16 + 1).min(row.width);
+        let rest = Rect { x: row.x + used, width: (row.width - used).saturating_sub(1), ..row };
+        if let Some((_, input)) = self.typed.as_ref().filter(|_| is_chosen && self.is_typing) {
+            pen.line(row, Span::styled(name, theme::STRONG));
+            return input.draw(pen, rest);
+        }
+        let is_changed = session.document.saved().value_of(field) != value;
+        let mut text = field.show(value);
+        if is_chosen && field.spec.kind.has_neighbours() && text.len() + 4 <= rest.width.into() {
+            text = format!("‹ {text} ›");
+        }
+        let style = match value {
+            _ if is_changed => theme::WARNING.bold(),
+            Value::Unset => theme::MUTED,
+            _ => theme::PLAIN,
+        };
+        pen.line(row, name);
+        pen.line(rest, Line::styled(fit(&text, rest.width.into()), style).right_aligned());
+        if is_changed {
+            pen.put(rest.right(), row.y, '*', theme::WARNING);
+        }
+        if is_chosen {
+            pen.highlight(row);
+        }
+    }
+
+    /// Says what the chosen key means and accepts, or why a value was refused.
+    fn draw_explanation(&self, pen: &mut Pen, inside: &mut Rect, session: &Session) {
+        let field = session.chosen_field;
+        let range = format!("Use {}.", field.spec.kind.describe());
+        let (first, second) = match &self.refusal {
+            Some(error) => {
+                ((error.cause(), theme::BAD), (error.remedy().unwrap_or_default(), theme::PLAIN))
+            }
+            None if self.is_typing => {
+                ((range.as_str(), theme::PLAIN), (field.help(), theme::MUTED))
+            }
+            None => ((field.help(), theme::PLAIN), (range.as_str(), theme::MUTED)),
+        };
+        let width = inside.width.saturating_sub(2);
+        let styled = |(text, style)| {
+            wrap(text, width).into_iter().map(move |line| Span::styled(line, style))
+        };
+        let (mut lines, extra): (Vec<_>, Vec<_>) =
+            (styled(first).collect(), styled(second).collect());
+        // A fixed height keeps the list from jumping as the choice moves.
+        let usual = (inside.height / 3).min(6);
+        if self.refusal.is_some() || lines.len() + extra.len() <= usual.into() {
+            lines.extend(extra);
+        }
+        let height = usual.max(lines.len() as u16).min(inside.height.saturating_sub(2));
+        let mut area = take_bottom(inside, height + 1);
+        pen.line(
+            take_top(&mut area, 1),
+            Span::styled("─".repeat(inside.width.into()), theme::MUTED),
+        );
+        pen.lines(area.inner(Margin::new(1, 0)), lines);
+    }
+}

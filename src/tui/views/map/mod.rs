@@ -1,0 +1,42 @@
+//! The Map view.
+
+use ratatui::layout::Rect;
+
+use super::View;
+use crate::tui::keys::Binding;
+use crate::tui::session::Session;
+use crate::tui::widgets::Pen;
+
+#[derive(Default)]
+pub(super) struct MapView;
+
+impl View for MapView {
+    type Pane = ();
+    type Action = ();
+
+    const NAME: &'static str = "Map";
+    const KEYS: &'static [Binding<()>] = &[];
+
+    fn layout(&self, area: Rect, _: &Session) -> Vec<((), Rect)> {
+        vec![((), area)]
+    }
+
+    fn draw(&self, (): (), pen: &mut Pen, area: Rect, _: &Session) {
+        let inside = pen.panel(area, Self::NAME);
+        pen.notice(inside, "This view is not built yet.");
+    }
+
+    fn act(&mut self, (): (), (): (), _: &mut Session) {}
+}
+
+/// This view's pane on the Overview.
+#[derive(Default)]
+pub(super) struct MapPane;
+
+impl MapPane {
+    pub fn refresh(&mut self, _: &Session) {}
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
+        pen.panel(area, "MapPane");
+    }
+}

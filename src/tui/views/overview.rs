@@ -1,0 +1,150 @@
+//! The first screen: the scenario beside three panes that follow it.
+
+use ratatui::layout::Constraint::{Fill, Length, Percentage};
+use ratatui::layout::{Layout, Rect};
+
+use super::View;
+use super::clipping::ClippingPane;
+use super::elm::ElmPane;
+use super::em::{CrowdPane, EmPane};
+use super::form::{self, Form};
+use super::map::MapPane;
+use super::workers::{DoubtsPane, SuspectsPane};
+use crate::tui::keys::{Binding, Key};
+use crate::tui::session::{Session, Step, narration};
+use crate::tui::widgets::Pen;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pane {
+    Scenario,
+    Map,
+    Em,
+    Elm,
+    Doubts,
+    Suspects,
+    Crowd,
+    Clipping,
+    /// Stands in for the others until there is a first result.
+    Waiting,
+}
+
+#[derive(Default)]
+pub(super) struct Overview {
+    form: Form,
+    map: MapPane,
+    em: EmPane,
+    elm: ElmPane,
+    doubts: DoubtsPane,
+    suspects: SuspectsPane,
+    crowd: CrowdPane,
+    clipping: ClippingPane,
+}
+
+/// The upper row of result panes, and the pane beside EM. Real answers have no map, so the room
+/// goes to what they do have.
+fn result_panes(session: &Session) -> (&'static [Pane], Pane) {
+    match session.run() {
+        _ if session.scenario().is_clipping_only() => (&[Pane::Clipping], Pane::Clipping),
+        None => (&[Pane::Waiting], Pane::Waiting),
+        Some(run) if run.simulation().is_some() => (&[Pane::Map], Pane::Elm),
+        Some(run) if run.detection().is_some() => (&[Pane::Doubts, Pane::Suspects], Pane::Elm),
+        Some(_) => (&[Pane::Doubts, Pane::Suspects], Pane::Crowd),
+    }
+}
+
+impl View for Overview {
+    type Pane = Pane;
+    type Action = form::Action;
+
+    const NAME: &'static str = "Overview";
+    const KEYS: &'static [Binding<form::Action>] = form::KEYS;
+
+    fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
+        let (upper_panes, corner) = result_panes(session);
+        let form_width =
+            Length(if session.is_editing_text { 0 } else { (area.width / 4).clamp(27, 36) });
+        let [mut form, results] = Layout::horizontal([form_width, Fill(1)]).areas(area);
+        if upper_panes == [corner] {
+            return vec![(Pane::Scenario, form), (corner, results)]
+                .into_iter()
+                .filter(|p| !p.1.is_empty())
+                .collect();
+        }
+        let [upper, mut lower] =
+            Layout::vertical([Fill(1), Length((area.height * 2 / 5).max(9))]).areas(results);
+        if results.width < 76 {
+            // Beside a full-height form, the two lower panes would be too narrow to read.
+            form.height = upper.height;
+            lower = Rect { x: area.x, width: area.width, ..lower };
+        }
+        let [em, beside] = Layout::horizontal([Percentage(57), Fill(1)]).areas(lower);
+        let uppers = Layout::horizontal(upper_panes.iter().map(|_| Fill(1))).split(upper);
+        let mut panes = vec![(Pane::Scenario, form)];
+        panes.extend(upper_panes.iter().copied().zip(uppers.iter().copied()));
+        panes.extend([(Pane::Em, em), (corner, beside)]);
+        panes.retain(|pane| !pane.1.is_empty());
+        panes
+    }
+
+    fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
+        match pane {
+            Pane::Scenario => self.form.draw(pen, area, session),
+            Pane::Map => self.map.draw(pen, area, session),
+            Pane::Em => self.em.draw(pen, area, session),
+            Pane::Elm => self.elm.draw(pen, area, session),
+            Pane::Doubts => self.doubts.draw(pen, area, session),
+            Pane::Suspects => self.suspects.draw(pen, area, session),
+            Pane::Crowd => self.crowd.draw(pen, area, session),
+            Pane::Clipping => self.clipping.draw(pen, area, session),
+            Pane::Waiting => session.draw_waiting(pen, area, "Results"),
+        }
+    }
+
+    fn act(&mut self, action: form::Action, _: Pane, session: &mut Session) {
+        self.form.act(action, session);
+    }
+
+    fn refresh(&mut self, session: &mut Session) {
+        let (upper_panes, corner) = result_panes(session);
+        self.em.refresh(session);
+        for pane in upper_panes.iter().chain([&corner]) {
+            match pane {
+                Pane::Map => self.map.refresh(session),
+                Pane::Elm => self.elm.refresh(session),
+                Pane::Doubts => self.doubts.refresh(session),
+                Pane::Suspects => self.suspects.refresh(session),
+                Pane::Crowd => self.crowd.refresh(session),
+                Pane::Clipping => self.clipping.refresh(session),
+                Pane::Scenario | Pane::Em | Pane::Waiting => {}
+            }
+        }
+    }
+
+    fn step(&mut self, step: Step, session: &mut Session) -> bool {
+        if session.scenario().is_clipping_only() {
+            self.clipping.step(step)
+        } else {
+            session.step(step)
+        }
+    }
+
+    fn status(&self, session: &Session) -> (String, String) {
+        if session.scenario().is_clipping_only() {
+            self.clipping.status()
+        } else {
+            narration::status(session)
+        }
+    }
+
+    fn is_typing(&self) -> bool {
+        self.form.is_typing()
+    }
+
+    fn type_key(&mut self, key: Key, session: &mut Session) {
+        self.form.type_key(key, session);
+    }
+
+    fn paste(&mut self, text: &str) {
+        self.form.paste(text);
+    }
+}

@@ -1,0 +1,54 @@
+//! The Workers view.
+
+use ratatui::layout::Rect;
+
+use super::View;
+use crate::tui::keys::Binding;
+use crate::tui::session::Session;
+use crate::tui::widgets::Pen;
+
+#[derive(Default)]
+pub(super) struct WorkersView;
+
+impl View for WorkersView {
+    type Pane = ();
+    type Action = ();
+
+    const NAME: &'static str = "Workers";
+    const KEYS: &'static [Binding<()>] = &[];
+
+    fn layout(&self, area: Rect, _: &Session) -> Vec<((), Rect)> {
+        vec![((), area)]
+    }
+
+    fn draw(&self, (): (), pen: &mut Pen, area: Rect, _: &Session) {
+        let inside = pen.panel(area, Self::NAME);
+        pen.notice(inside, "This view is not built yet.");
+    }
+
+    fn act(&mut self, (): (), (): (), _: &mut Session) {}
+}
+
+/// This view's pane on the Overview.
+#[derive(Default)]
+pub(super) struct SuspectsPane;
+
+impl SuspectsPane {
+    pub fn refresh(&mut self, _: &Session) {}
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
+        pen.panel(area, "SuspectsPane");
+    }
+}
+
+/// This view's pane on the Overview.
+#[derive(Default)]
+pub(super) struct DoubtsPane;
+
+impl DoubtsPane {
+    pub fn refresh(&mut self, _: &Session) {}
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
+        pen.panel(area, "DoubtsPane");
+    }
+}
