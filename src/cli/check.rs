@@ -1,0 +1,26 @@
+//! `crowdveil check`.
+
+use std::path::PathBuf;
+
+use super::console;
+use super::scenario_args::Overrides;
+use crate::scenario::Scenario;
+use crate::study;
+
+/// Check a scenario and the files that it names, without running it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  crowdveil check survey.toml
+  crowdveil check city --set privacy.k=all")]
+pub(super) struct Args {
+    /// A TOML file, or the name of a built-in scenario
+    scenario: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let scenario = args.overrides.apply(&Scenario::load(&args.scenario)?)?;
+    let contents = console::with_progress(|progress| study::inspect(&scenario, progress))?;
+    Ok(console::print_lines([format!("{} is ok: {contents}", scenario.origin().label())])?)
+}

@@ -1,0 +1,49 @@
+//! `crowdveil run`.
+
+use std::path::PathBuf;
+
+use super::console;
+use super::scenario_args::Overrides;
+use crate::scenario::Scenario;
+use crate::study::{Cache, Outcome};
+
+/// Run a scenario to the end and report its results
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  crowdveil run city
+  crowdveil run colluders --set privacy.k=all --json
+  crowdveil run survey.toml --seed 7 --out results")]
+pub(super) struct Args {
+    /// A TOML file, or the name of a built-in scenario
+    scenario: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
+    /// Print the metrics as one flat JSON object
+    #[arg(long)]
+    json: bool,
+    /// Write every table to this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Leave cells that a spreadsheet would take for formulas as they are
+    #[arg(long)]
+    verbatim: bool,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let scenario = args.overrides.apply(&Scenario::load(&args.scenario)?)?;
+    let cache = Cache::default();
+    let outcome = console::with_progress(|progress| Outcome::of(&scenario, &cache, progress))?;
+    if let Some(run) = outcome.run() {
+        run.notes().into_iter().for_each(console::note);
+        run.warnings().into_iter().for_each(console::warn);
+    }
+    if let Some(folder) = &args.out {
+        console::with_progress(|progress| outcome.save(folder, args.verbatim, None, progress))?
+            .into_iter()
+            .for_each(console::note);
+    }
+    if args.json {
+        return Ok(console::print_json(&outcome.metrics())?);
+    }
+    Ok(console::print_lines(outcome.report())?)
+}

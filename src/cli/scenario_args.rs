@@ -1,0 +1,28 @@
+//! `--set` and `--seed`, for every command that takes a scenario.
+
+use crate::error::Result;
+use crate::scenario::Scenario;
+
+#[derive(clap::Args)]
+pub(super) struct Overrides {
+    /// Change a scenario key. The value is TOML, and a bare word is text
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// Use this seed in place of the scenario's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl Overrides {
+    pub fn apply(&self, scenario: &Scenario) -> Result<Scenario> {
+        let seed = self.seed.map(|seed| ("seed".to_owned(), seed.to_string()));
+        scenario
+            .with_all(self.set.iter().cloned().chain(seed))
+            .map_err(|error| error.in_file("--set"))
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write KEY=VALUE, such as privacy.k=10")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
