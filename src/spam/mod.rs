@@ -4,10 +4,12 @@
 mod elm;
 mod features;
 mod hidden;
+mod model;
 mod ridge;
 mod validation;
 
 pub(crate) use elm::{Elm, ElmParams, HIDDEN_UNITS, LAMBDA_RANGE};
 pub(crate) use features::{BehaviourMatrix, FeatureSet, Features};
 pub(crate) use hidden::HiddenLayer;
+pub(crate) use model::{Model, Signal};
 pub(crate) use validation::{cross_validate, roc_curve};

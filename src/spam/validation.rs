@@ -6,9 +6,13 @@ use rayon::prelude::*;
 use super::{Elm, ElmParams, Features};
 use crate::error::Result;
 use crate::progress::Progress;
-use crate::random::{derive_seed, stream};
+use crate::random::{derive_seed, substream};
 
-/// Scores every worker with a model that never saw them: standardisation and λ are both settled
+/// In a crowd up to this size, the luck of the deal moves scores enough to be worth averaging out.
+const SMALL_CROWD: usize = 2_000;
+const ROUNDS_IF_SMALL: usize = 3;
+
+/// Scores every worker with models that never saw them: standardisation and λ are both settled
 /// inside each fold. Each class needs at least `folds` members.
 pub(crate) fn cross_validate(
     features: &Features,
@@ -17,28 +21,30 @@ pub(crate) fn cross_validate(
     params: &ElmParams,
     progress: &Progress,
 ) -> Result<Vec<f64>> {
-    progress.begin("cross-validating the ELM", folds)?;
-    // Dealing the classes out one after the other gives each fold its share of both.
-    let mut deck: Vec<_> = (0..spammer.len()).collect();
-    deck.shuffle(&mut stream(params.seed, "folds"));
-    deck.sort_by_key(|&worker| spammer[worker]);
-    let score_fold = |fold: usize| {
+    let rounds = if spammer.len() <= SMALL_CROWD { ROUNDS_IF_SMALL } else { 1 };
+    progress.begin("cross-validating the ELM", rounds * folds)?;
+    let score_fold = |fit: usize| {
+        let (round, fold) = (fit / folds, fit % folds);
+        // Dealing the classes out one after the other gives each fold its share of both.
+        let mut deck: Vec<_> = (0..spammer.len()).collect();
+        deck.shuffle(&mut substream(params.seed, "folds", round));
+        deck.sort_by_key(|&worker| spammer[worker]);
         let dealt = |held_out: bool| -> Vec<_> {
             let places = (0..deck.len()).filter(|place| (place % folds == fold) == held_out);
             places.map(|place| deck[place]).collect()
         };
         let (training, held_out) = (dealt(false), dealt(true));
         let labels: Vec<_> = training.iter().map(|&worker| spammer[worker]).collect();
-        let params = ElmParams { seed: derive_seed(params.seed, "fold", fold as u64), ..*params };
+        let params = ElmParams { seed: derive_seed(params.seed, "fold", fit as u64), ..*params };
         let elm = Elm::train(&features.select(&training), &labels, &params, &Progress::default())?;
         progress.advance(1)?;
         Ok((elm.score(&features.select(&held_out)), held_out))
     };
+    let fits: Vec<_> =
+        (0..rounds * folds).into_par_iter().map(score_fold).collect::<Result<_>>()?;
     let mut scores = vec![0.0; spammer.len()];
-    for (fold_scores, workers) in
-        (0..folds).into_par_iter().map(score_fold).collect::<Result<Vec<_>>>()?
-    {
-        workers.into_iter().zip(fold_scores).for_each(|(worker, score)| scores[worker] = score);
+    for (score, worker) in fits.into_iter().flat_map(|fit| fit.0.into_iter().zip(fit.1)) {
+        scores[worker] += score / rounds as f64;
     }
     Ok(scores)
 }
@@ -66,6 +72,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::random::stream;
     use crate::statistics::auc;
 
     #[test]

@@ -1,21 +1,26 @@
 //! Finding spammers by their behaviour, in a simulated crowd or in a real log.
 
+mod recorded;
 mod simulated;
+mod tables;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
+pub(crate) use recorded::{DEFAULT_FOLDS, Request, recorded};
 pub(crate) use simulated::simulate;
 
 use super::metrics::Metrics;
+use crate::files::answers::Remarks;
 use crate::records::Names;
-use crate::records::activity::History;
-use crate::spam::{Elm, FeatureSet, roc_curve};
+use crate::records::activity::{Activity, History};
+use crate::spam::{Model, roc_curve};
 use crate::statistics::{Tally, auc};
+use crate::text::{counted, thousands};
 use simulated::SimulatedDay;
 
-/// The score above which a worker is flagged, unless the user chooses another.
-pub(crate) const DEFAULT_THRESHOLD: f64 = 0.5;
+/// Below this, the user is told not to rely on the flags.
+const USEFUL_AUC: f64 = 0.65;
 
 /// The ELM's judgement of a crowd.
 #[derive(Debug, Clone)]
@@ -26,13 +31,19 @@ pub(crate) struct Detection {
     /// Whether each worker is a spammer, where that is known.
     pub labels: Vec<Option<bool>>,
     pub threshold: f64,
-    pub features: FeatureSet,
-    pub elm: Elm,
-    /// The workers whom the model learnt from.
+    pub model: Model,
+    /// The workers whom the model learnt from. Empty for a saved model.
     pub training: Scored,
     /// Those of `workers` who have a label.
     pub unseen: Scored,
-    source: SimulatedDay,
+    pub remarks: Remarks,
+    source: Source,
+}
+
+#[derive(Debug, Clone)]
+enum Source {
+    Simulated(SimulatedDay),
+    Recorded(Arc<Activity>),
 }
 
 /// The scores of workers whose kind is known.
@@ -68,7 +79,67 @@ impl Detection {
     }
 
     pub fn history(&self, worker: usize) -> Cow<'_, History> {
-        Cow::Owned(self.source.history(worker))
+        match &self.source {
+            Source::Simulated(day) => Cow::Owned(day.history(worker)),
+            Source::Recorded(activity) => Cow::Borrowed(&activity.histories[worker]),
+        }
+    }
+
+    /// Whether each of another table's `workers` is flagged here under the same name.
+    pub fn flags_for(&self, workers: &Names) -> Vec<bool> {
+        workers
+            .iter()
+            .map(|name| self.workers.find(name).is_some_and(|at| self.is_flagged(at)))
+            .collect()
+    }
+
+    /// The activity, if it is real.
+    pub fn recorded_activity(&self) -> Option<&Activity> {
+        match &self.source {
+            Source::Simulated(_) => None,
+            Source::Recorded(activity) => Some(activity),
+        }
+    }
+
+    pub fn flagged_above(&self, threshold: f64) -> usize {
+        self.scores.iter().filter(|&&score| score > threshold).count()
+    }
+
+    /// What flagging above `threshold` comes to, in a sentence or two.
+    pub fn summary(&self, threshold: f64) -> String {
+        let (flagged, tally) =
+            (thousands(self.flagged_above(threshold)), self.unseen.tally(threshold));
+        let flags = format!("The ELM flags {flagged} of {}", counted(self.scores.len(), "worker"));
+        if self.unseen.scores.is_empty() {
+            return format!("{flags}.");
+        }
+        let spammers = counted(tally.true_positives + tally.false_negatives, "spammer");
+        let honest = counted(tally.false_positives + tally.true_negatives, "honest worker");
+        let [caught, accused] = [tally.true_positives, tally.false_positives].map(thousands);
+        let ranking = match self.unseen.auc() {
+            Some(auc) if auc < USEFUL_AUC => {
+                format!(" At AUC {auc:.2}, behaviour says little about who spams.")
+            }
+            Some(auc) => format!(" AUC {auc:.2}."),
+            None => String::new(),
+        };
+        format!(
+            "{flags}: it catches {caught} of {spammers} and accuses {accused} of {honest}.{ranking}"
+        )
+    }
+
+    /// [`Self::metrics`], for a command whose only result is this.
+    pub fn full_metrics(&self) -> Metrics {
+        let mut metrics = Metrics::default();
+        metrics.set("workers", self.scores.len());
+        metrics.set("workers_labelled", self.unseen.scores.len());
+        metrics.set("elm_features", self.model.features.name());
+        metrics.merge(&self.metrics());
+        let tally = self.unseen.tally(self.threshold);
+        metrics.set("elm_precision", tally.precision());
+        metrics.set("elm_recall", tally.recall());
+        metrics.set("elm_training_auc", self.training.auc());
+        metrics
     }
 
     pub fn metrics(&self) -> Metrics {
@@ -88,9 +159,9 @@ impl Detection {
         metrics.set("elm_auc", judged.and_then(|detection| detection.unseen.auc()));
         metrics.set(
             "elm_flagged",
-            detection.map(|detection| detection.flags().into_iter().filter(|&flag| flag).count()),
+            detection.map(|detection| detection.flagged_above(detection.threshold)),
         );
-        metrics.set("elm_lambda", detection.map(|detection| detection.elm.lambda));
+        metrics.set("elm_lambda", detection.map(|detection| detection.model.elm.lambda));
         metrics
     }
 }

@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use rand::RngExt;
 
-use super::{Detection, Scored};
+use super::{Detection, Scored, Source};
 use crate::crowd::behaviour::Schedules;
 use crate::crowd::visits::Assignment;
 use crate::crowd::world::{Hidden, World};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::random::substream;
+use crate::records::Names;
 use crate::records::activity::History;
 use crate::scenario::Settings;
 use crate::scenario::sections::elm::ElmSection;
-use crate::spam::{Elm, Features};
+use crate::spam::{Elm, Features, Model};
 
 /// The training crowd has this size whatever the scenario's. Half are spammers, even if it has none.
 const TRAINING_WORKERS: usize = 2_048;
@@ -23,6 +24,7 @@ const TRAINING_WORKERS: usize = 2_048;
 /// a large crowd's would not fit in memory.
 #[derive(Debug, Clone)]
 pub(super) struct SimulatedDay {
+    pub tasks: Arc<Names>,
     schedules: Arc<Schedules>,
     spammer: Vec<bool>,
     disguise: f64,
@@ -68,6 +70,7 @@ pub(crate) fn simulate(
     progress: &Progress,
 ) -> Result<Detection> {
     let day = SimulatedDay {
+        tasks: world.task_names.clone(),
         schedules: Schedules::new(world, assignment).into(),
         spammer: hidden.spammer.clone(),
         disguise: settings.spammers.disguise,
@@ -83,10 +86,10 @@ pub(crate) fn simulate(
         unseen: Scored { scores: scores.clone(), spammer: hidden.spammer.clone() },
         scores,
         threshold: settings.elm.threshold,
-        features: settings.elm.features,
-        elm,
+        model: Model { features: settings.elm.features, signals: Vec::new(), elm },
         training,
-        source: day,
+        remarks: Default::default(),
+        source: Source::Simulated(day),
     })
 }
 
