@@ -13,7 +13,7 @@ use crate::limits::Limit;
 use crate::progress::Progress;
 use crate::records::Answers;
 
-const POSTERIORS: Limit = Limit { things: "pairs of a task and a class", most: 40_000_000 };
+const POSTERIORS: Limit = Limit { things: "pairs of a task and a class", most: 20_000_000 };
 
 /// Why a run ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -115,24 +115,22 @@ impl Aggregator {
         let evidence = Evidence { answers, gold: gold.unwrap_or_default() };
         validate(&evidence)?;
         let (tolerance, max_iterations) = settings.method.default_stop();
-        let rule = StopRule {
+        let mut rule = StopRule {
             tolerance: settings.tolerance.unwrap_or(tolerance),
             max_iterations: settings.max_iterations.unwrap_or(max_iterations),
         };
         let answers = &evidence.answers;
-        let prepared = match evidence.classes() > 1 && !answers.is_empty() {
+        let Prepared { model, cap, notes } = match evidence.classes() > 1 && !answers.is_empty() {
             true => methods::prepare(&evidence, settings, rule, progress)?,
-            false => None,
+            false => Prepared::default(),
         };
-        let (state, notes) = match prepared {
-            Some(Prepared { model, notes }) => (State::Iterating(model), notes),
-            None => {
-                let counted = match settings.method {
-                    Method::Or => any_positive(answers, settings.positive)?,
-                    _ => vote(answers),
-                };
-                (State::Settled(counted.with_gold(&evidence.gold)), Vec::new())
+        rule.max_iterations = settings.max_iterations.or(cap).unwrap_or(max_iterations);
+        let state = match (model, settings.method) {
+            (Some(model), _) => State::Iterating(model),
+            (None, Method::Or) => {
+                State::Settled(any_positive(answers, settings.positive)?.with_gold(&evidence.gold))
             }
+            (None, _) => State::Settled(vote(answers).with_gold(&evidence.gold)),
         };
         let (method, history, trace) = (settings.method, History::default(), Vec::new());
         let mut ready = Self { evidence, method, rule, state, notes, iteration: 0, trace, history };
@@ -218,9 +216,16 @@ impl Aggregator {
         }
     }
 
-    /// Sentences on what the method chose for these answers, and why.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
+    /// Sentences on what the method chose for these answers, and why. Once it has stopped, they
+    /// also say what it learnt about the crowd.
+    pub fn notes(&self) -> Vec<String> {
+        let findings = match &self.state {
+            State::Iterating(model) if self.iteration > 0 && self.stop().is_some() => {
+                model.findings()
+            }
+            _ => Vec::new(),
+        };
+        [self.notes.clone(), findings].concat()
     }
 
     /// The answers being aggregated.

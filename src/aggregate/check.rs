@@ -53,8 +53,7 @@ impl Check {
             let Some(voted) = vote.label(task) else { continue };
             classes[voted].voted += 1;
             clear_votes[voted] += usize::from(!vote.is_tie(task));
-            let workers = &answers.worker_column()[answers.range(task)];
-            let several = workers.first() != workers.last();
+            let several = answers.overlap_on(task);
             overlap |= several;
             let is_gold = gold.is_some_and(|gold| gold[task].is_some());
             if several && !is_gold && vote.row(task)[voted] == 1.0 {

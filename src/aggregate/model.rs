@@ -51,6 +51,11 @@ pub(super) trait Model: Send + Sync {
 
     /// A row of class probabilities for each task. Those of unanswered tasks are ignored.
     fn scores(&self) -> Vec<f64>;
+
+    /// Sentences on what the method has learnt about the crowd, for when it has stopped.
+    fn findings(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// What one iteration measured.

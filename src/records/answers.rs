@@ -139,6 +139,12 @@ impl Answers {
         (class < self.classes.len()).then(|| self.classes.get(class))
     }
 
+    /// Whether two or more different workers answered `task`.
+    pub(crate) fn overlap_on(&self, task: usize) -> bool {
+        let workers = &self.worker_column[self.range(task)];
+        workers.first() != workers.last()
+    }
+
     /// The number of answers beyond the first that a worker gave to the same task.
     pub(crate) fn repeats(&self) -> usize {
         let of_task = |task| self.worker_column[self.range(task)].windows(2);

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Layout;
-use super::kernels::{self, Part, add};
+use super::kernels::{self, Part};
+use super::special::add;
 use crate::aggregate::model::Movement;
 use crate::aggregate::posteriors::leader;
 use crate::error::Result;
 use crate::limits::Limit;
 
 const WEIGHTS: Limit =
-    Limit { things: "entries in the workers' confusion matrices", most: 30_000_000 };
+    Limit { things: "entries in the workers' confusion matrices", most: 20_000_000 };
 
 #[derive(Debug, Clone)]
 pub(in crate::aggregate) struct Beliefs {

@@ -4,7 +4,7 @@ use multiversion::multiversion;
 
 use super::Layout;
 use super::layout::{BATCH, Batch};
-use super::special::{exp, fold_lanes, ln};
+use super::special::{add, exp, fold_lanes, ln};
 use crate::aggregate::model::Movement;
 use crate::aggregate::posteriors::{TIE, leader, top};
 
@@ -160,13 +160,6 @@ fn pass(layout: &Layout, index: usize, shape: (usize, usize), weights: &[f64], p
         }
     }
     (part.evidence, part.movement) = (evidence, movement);
-}
-
-#[inline(always)]
-pub(super) fn add(sums: &mut [f64], values: &[f64]) {
-    for (sum, value) in sums.iter_mut().zip(values) {
-        *sum += value;
-    }
 }
 
 fn rule_out_all_but_gold(batch: &Batch, (classes, subtypes): (usize, usize), rows: &mut [f64]) {

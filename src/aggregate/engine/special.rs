@@ -106,6 +106,14 @@ pub fn sum_ln_gamma(values: &[f64]) -> f64 {
     sum
 }
 
+/// Adds `values` to `sums`, as far as the shorter goes.
+#[inline(always)]
+pub fn add(sums: &mut [f64], values: &[f64]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += value;
+    }
+}
+
 /// The sum of the products of two equally long lists.
 #[multiversion(targets("x86_64+avx2"))]
 pub fn dot(first: &[f64], second: &[f64]) -> f64 {

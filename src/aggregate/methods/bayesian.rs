@@ -2,64 +2,88 @@
 
 use rand::RngExt;
 
+use super::auto::CrowdPrior;
 use super::dawid_skene::RIGHT_PER_MISTAKE;
 use super::dirichlet;
 use super::weighted::{Estimate, Estimator};
-use crate::aggregate::engine::Beliefs;
-use crate::aggregate::engine::special::{digamma_each, dot, ln, ln_gamma, sum_ln_gamma};
+use crate::aggregate::engine::special::{add, digamma_each, dot, ln, ln_gamma, sum_ln_gamma};
+use crate::aggregate::engine::{Beliefs, Layout};
 use crate::aggregate::model::Evidence;
 use crate::aggregate::posteriors::normalise;
 use crate::random::stream;
+use crate::text::counted;
 
 pub(super) const EBCC_SUBTYPES: usize = 10;
 pub(super) const EBCC_STARTS: usize = 40;
 /// The imaginary tasks shared among a class's subtypes. So few let unneeded subtypes die out.
 const SUBTYPE_PRIOR: f64 = 0.1;
+/// A subtype with a smaller share of its class is not worth reporting.
+const NOTABLE_SUBTYPE: f64 = 0.05;
 
 pub(super) struct Bayesian {
     subtypes: usize,
     /// The imaginary tasks of each class.
     class_prior: Vec<f64>,
+    /// Whether the workers' prior is learnt from the crowd at each iteration, rather than fixed.
+    learns: bool,
     seed: u64,
+}
+
+/// The Dirichlet prior on every row of every confusion matrix. Subtypes share their class's.
+pub(super) struct WorkerPrior {
+    /// For each cell, its imaginary answers to each true class.
+    pub imagined: Vec<f64>,
+    /// The imaginary answers of one worker to one class, including labels that have no cell.
+    pub row_total: f64,
+}
+
+impl WorkerPrior {
+    fn fixed(layout: &Layout) -> Self {
+        let (cells, classes) = (&layout.cells, layout.classes());
+        let mut imagined = vec![1.0; cells.len() * classes];
+        for (cell, row) in imagined.chunks_exact_mut(classes).enumerate() {
+            row[cells.label(cell)] = RIGHT_PER_MISTAKE;
+        }
+        Self { imagined, row_total: RIGHT_PER_MISTAKE + (classes - 1) as f64 }
+    }
 }
 
 impl Bayesian {
     pub fn ibcc(evidence: &Evidence) -> Self {
-        Self { subtypes: 1, class_prior: vec![1.0; evidence.classes()], seed: 0 }
+        Self { subtypes: 1, class_prior: vec![1.0; evidence.classes()], learns: false, seed: 0 }
     }
 
-    /// With the authors' empirical class prior: as many imaginary tasks as the vote gives a class.
     pub fn ebcc(evidence: &Evidence, seed: u64) -> Self {
-        let tasks = evidence.answered().count() as f64;
-        let shares = evidence.starting_beliefs().class_shares();
-        let class_prior = shares.iter().map(|share| (share * tasks).max(1e-6)).collect();
-        Self { subtypes: EBCC_SUBTYPES, class_prior, seed }
+        let class_prior = voted_tasks(evidence, 1e-6);
+        Self { subtypes: EBCC_SUBTYPES, class_prior, learns: false, seed }
+    }
+
+    /// The model behind `auto`.
+    pub fn learning(evidence: &Evidence, subtypes: usize, seed: u64) -> Self {
+        Self { subtypes, class_prior: voted_tasks(evidence, 1.0), learns: true, seed }
     }
 
     /// Writes the rows of the cells, and returns the divergence of all the confusion matrices.
     fn estimate_workers(&self, beliefs: &Beliefs, weights: &mut [f64]) -> f64 {
         let (cells, states) = (&beliefs.layout().cells, beliefs.states());
+        let prior = match self.learns {
+            true => CrowdPrior::learn(beliefs).workers,
+            false => WorkerPrior::fixed(beliefs.layout()),
+        };
+        for (subtypes, &imagined) in weights.chunks_exact_mut(self.subtypes).zip(&prior.imagined) {
+            subtypes.fill(imagined);
+        }
         let counts = &beliefs.counts()[..weights.len()];
-        let imagined = RIGHT_PER_MISTAKE + (beliefs.layout().classes() - 1) as f64;
+        add(weights, counts);
         let mut totals = Vec::new();
         for worker in cells.by_worker() {
             let first = totals.len();
-            totals.resize(first + states, imagined);
-            for cell in worker {
-                let row = &mut weights[cell * states..][..states];
-                let sums = row.iter_mut().zip(&mut totals[first..]);
-                for ((weight, total), count) in sums.zip(&counts[cell * states..]) {
-                    *weight = count + 1.0;
-                    *total += count;
-                }
-                for weight in &mut row[cells.label(cell) * self.subtypes..][..self.subtypes] {
-                    *weight += RIGHT_PER_MISTAKE - 1.0;
-                }
-            }
+            totals.resize(first + states, prior.row_total);
+            worker.for_each(|cell| add(&mut totals[first..], &counts[cell * states..]));
         }
-        let mut divergence = sum_ln_gamma(&totals) - totals.len() as f64 * ln_gamma(imagined);
-        divergence += (cells.len() * self.subtypes) as f64 * ln_gamma(RIGHT_PER_MISTAKE);
-        divergence -= sum_ln_gamma(weights);
+        let mut divergence =
+            sum_ln_gamma(&totals) - totals.len() as f64 * ln_gamma(prior.row_total);
+        divergence += self.subtypes as f64 * sum_ln_gamma(&prior.imagined) - sum_ln_gamma(weights);
         digamma_each(weights);
         digamma_each(&mut totals);
         for (worker, totals) in cells.by_worker().zip(totals.chunks_exact(states)) {
@@ -70,6 +94,12 @@ impl Bayesian {
         }
         divergence + dot(counts, weights)
     }
+}
+
+/// The EBCC authors' empirical class prior: as many imaginary tasks as the vote gives each class.
+fn voted_tasks(evidence: &Evidence, extra: f64) -> Vec<f64> {
+    let tasks = evidence.answered().count() as f64;
+    evidence.starting_beliefs().class_shares().iter().map(|share| share * tasks + extra).collect()
 }
 
 impl Estimator for Bayesian {
@@ -108,5 +138,25 @@ impl Estimator for Bayesian {
         let mut prior: Vec<_> = classes.map(|(prior, count)| prior + count).collect();
         normalise(&mut prior);
         Estimate { prior, penalty: -divergence, is_likelihood: false }
+    }
+
+    fn findings(&self, beliefs: &Beliefs) -> Vec<String> {
+        let mut findings =
+            Vec::from_iter(self.learns.then(|| CrowdPrior::learn(beliefs).describe()));
+        if self.subtypes > 1 {
+            let sizes = &beliefs.counts()[beliefs.counts().len() - beliefs.states()..];
+            let is_split = |sizes: &&[f64]| {
+                let least = (NOTABLE_SUBTYPE * sizes.iter().sum::<f64>()).max(1.0);
+                sizes.iter().filter(|&&size| size > least).count() > 1
+            };
+            findings.push(match sizes.chunks_exact(self.subtypes).filter(is_split).count() {
+                0 => "It found no kinds of task on which workers err together.".to_owned(),
+                split => format!(
+                    "In {} it found kinds of task on which workers err together, and discounted their agreement there.",
+                    counted(split, "class")
+                ),
+            });
+        }
+        findings
     }
 }

@@ -1,5 +1,6 @@
 //! The iterative methods, and how each is readied.
 
+mod auto;
 mod bayesian;
 mod bwa;
 mod dawid_skene;
@@ -27,35 +28,38 @@ use crate::error::Result;
 use crate::progress::Progress;
 
 /// A method at iteration 0.
+#[derive(Default)]
 pub(super) struct Prepared {
-    pub model: Box<dyn Model>,
+    /// `None` if the answers are only to be counted.
+    pub model: Option<Box<dyn Model>>,
+    /// Replaces the method's usual cap on iterations.
+    pub cap: Option<usize>,
     pub notes: Vec<String>,
 }
 
 impl Prepared {
     fn of(model: impl Model + 'static) -> Self {
-        Self { model: Box::new(model), notes: Vec::new() }
+        Self { model: Some(Box::new(model)), ..Self::default() }
     }
 }
 
-/// Readies a method for answers of at least two classes, unless it is one that does not iterate.
+/// Readies a method for answers of at least two classes.
 pub(super) fn prepare(
     evidence: &Evidence,
     settings: &Settings,
     rule: StopRule,
     progress: &Progress,
-) -> Result<Option<Prepared>> {
+) -> Result<Prepared> {
     let layout = || {
         progress.begin("arranging the answers", 0)?;
         Layout::new(evidence).map(Arc::new)
     };
     let Settings { smoothing, seed, .. } = *settings;
     let restarts = |usual, subtypes| Restarts::affordable(evidence, usual, subtypes, seed, rule);
-    Ok(Some(match settings.method {
-        Method::Vote | Method::Or => return Ok(None),
-        Method::DawidSkene | Method::Auto => {
-            Prepared::of(Weighted::new(layout()?, DawidSkene { smoothing })?)
-        }
+    Ok(match settings.method {
+        Method::Vote | Method::Or => Prepared::default(),
+        Method::Auto => auto::prepare(layout()?, seed, Method::Auto.default_stop().1)?,
+        Method::DawidSkene => Prepared::of(Weighted::new(layout()?, DawidSkene { smoothing })?),
         Method::OneCoin => Prepared::of(Weighted::new(layout()?, OneCoin { smoothing })?),
         Method::Ibcc => Prepared::of(Weighted::new(layout()?, Bayesian::ibcc(evidence))?),
         Method::Bwa => Prepared::of(Bwa::new(evidence)?),
@@ -70,5 +74,5 @@ pub(super) fn prepare(
             let start = |seed| Weighted::new(layout.clone(), Mace { seed });
             restarts(mace::STARTS, 1).best(start, progress)?
         }
-    }))
+    })
 }

@@ -57,7 +57,7 @@ impl Restarts {
         } else {
             format!("This is the best of {starts}, by its evidence lower bound.")
         };
-        Ok(Prepared { model: Box::new(start(winner)?), notes: vec![note] })
+        Ok(Prepared { notes: vec![note], ..Prepared::of(start(winner)?) })
     }
 }
 

@@ -21,6 +21,11 @@ pub(super) trait Estimator: Send + Sync {
 
     /// Overwrites the last iteration's weights.
     fn estimate(&self, beliefs: &Beliefs, weights: &mut [f64]) -> Estimate;
+
+    /// See [`Model::findings`].
+    fn findings(&self, _beliefs: &Beliefs) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 pub(super) struct Estimate {
@@ -75,5 +80,9 @@ impl<E: Estimator> Model for Weighted<E> {
 
     fn scores(&self) -> Vec<f64> {
         self.beliefs.scores()
+    }
+
+    fn findings(&self) -> Vec<String> {
+        self.estimator.findings(&self.beliefs)
     }
 }

@@ -29,9 +29,10 @@ proptest! {
         for method in iterative_methods() {
             let aggregator = finished(&answers, &Settings { smoothing, ..for_exactly(12, method) }, &gold);
             let objectives: Vec<_> = aggregator.trace().iter().filter_map(|step| step.objective).collect();
-            prop_assert_eq!(objectives.len(), 12);
-            // GLAD's M-step takes bounded steps towards a maximum, which promises no rise.
-            for pair in objectives.windows(2).filter(|_| method != Method::Glad) {
+            prop_assert!(objectives.len() == 12 || method == Method::Auto);
+prop_assert!(objectives.iter().all(|objective| objective.is_finite()));
+            // GLAD's M-step takes bounded steps, and auto moves its own prior: neither promises a rise.
+            for pair in objectives.windows(2).filter(|_| !matches!(method, Method::Glad | Method::Auto)) {
                 prop_assert!(pair[1] >= pair[0] - 1e-7 * pair[0].abs().max(1.0), "{method}: {objectives:?}");
             }
             let posteriors = aggregator.posteriors();
