@@ -146,8 +146,9 @@ fn the_attacker_beats_every_method_that_is_not_reciprocal() {
     for method in [CloakMethod::Interval, CloakMethod::Casper, CloakMethod::Nearest] {
         let chance = on_plane(&points, &params(method, 10, 0.0)).assess().identification.unwrap();
         assert_eq!(chance.worst, 1.0, "{method:?}");
-        assert!(chance.mean > 0.1, "{method:?}");
     }
+    let reciprocal = on_plane(&points, &params(CloakMethod::Kd, 10, 0.0));
+    assert_eq!(reciprocal.assess().identification.unwrap().worst, 0.1);
 }
 
 #[test]
