@@ -1,8 +1,271 @@
 //! `crowdveil cloak`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use std::path::{Path, PathBuf};
 
-pub(super) fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{ArgGroup, ValueEnum};
+
+use super::aggregate::inputs::TableArgs;
+use super::console::{note, print_json, to_stdout, warn, with_progress};
+use crate::error::Result;
+use crate::files::output::{Csv, guard_note, save_folder};
+use crate::files::points::{AxisOptions, IdentityOptions, Listing};
+use crate::geo::Units;
+use crate::privacy::{Assessment, CloakMethod, CloakParams, EPSILON_RANGE, GRID_M_RANGE, POINTS};
+use crate::study::geography::{Crowd, PointSource, RealRelease, cloak_metrics};
+
+const EXAMPLES: &str = "\
+Examples:
+  crowdveil cloak workers.csv -k 10 > private.csv
+  crowdveil cloak workers.csv -k 10 --publish --format geojson > public.geojson
+  crowdveil cloak checkins.csv -k 10 --person-column user --max-diagonal-km 5
+  crowdveil cloak february.csv -k 10 --previous private.csv --out february
+  crowdveil cloak docks.geojson -k 10 --compare
+  crowdveil cloak workers.csv --epsilon 2
+
+compact, kd, mdav and hilbert are reciprocal: everyone in a box is given that same box. interval,
+casper and nearest are not, and are here for comparison. laplace adds noise instead.";
+
+const RELEASES: &str = "Real releases";
+const READING: &str = "Reading files";
+
+/// Hide positions in boxes that k people share, or behind noise
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = ArgGroup::new("strength").required(true))]
+pub(super) struct Args {
+    /// Positions as a table or GeoJSON, or - for standard input
+    points: PathBuf,
+    /// The fewest people who share a box
+    #[arg(short, long, group = "strength", value_parser = clap::value_parser!(u32).range(1..=POINTS.most as i64))]
+    k: Option<u32>,
+    /// Add noise instead, with this privacy loss for each km. It moves points 2/X km on average
+    #[arg(long, value_name = "X", group = "strength", value_parser = epsilon, allow_negative_numbers = true)]
+    #[arg(conflicts_with_all = ["previous", "max_diagonal_km", "compare"])]
+    epsilon: Option<f64>,
+    /// How to hide them [default: compact, or laplace with --epsilon]
+    #[arg(long, value_name = "NAME", value_parser = method())]
+    method: Option<CloakMethod>,
+    /// Widen boxes to a grid of this many metres. With 0, edges are members' own coordinates
+    #[arg(long, value_name = "X", default_value_t = CloakParams::DEFAULT_GRID_M, value_parser = grid, allow_negative_numbers = true)]
+    grid_m: f64,
+    /// Seed the search, or the noise, which otherwise comes from the operating system
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How to write the boxes
+    #[arg(long, value_enum, default_value_t = Format::Csv)]
+    format: Format,
+    /// Print the metrics as JSON instead of the boxes
+    #[arg(long)]
+    json: bool,
+    /// Print a row of metrics for each method instead of the boxes
+    #[arg(long, conflicts_with_all = ["method", "json", "out", "publish", "previous", "format", "keep_columns"])]
+    compare: bool,
+    /// Also write the private rows, the groups to publish and the metrics in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Do not put a ' before text that a spreadsheet would run as a formula
+    #[arg(long)]
+    verbatim: bool,
+
+    /// Print one row for each group, with a count and no ids
+    #[arg(long, help_heading = RELEASES)]
+    publish: bool,
+    /// The column that names the person, where people have several rows
+    #[arg(long, value_name = "NAME", help_heading = RELEASES)]
+    person_column: Option<String>,
+    /// Vouch that no two rows are the same person, though ids repeat
+    #[arg(long, conflicts_with_all = ["person_column", "previous"], help_heading = RELEASES)]
+    rows_are_people: bool,
+    /// The last release, whose boxes are kept. Repeat it, oldest first, if people leave and return
+    #[arg(long, value_name = "FILE", help_heading = RELEASES)]
+    previous: Vec<PathBuf>,
+    /// Withhold people whose earlier box no longer holds k, rather than only reporting them
+    #[arg(long, requires = "previous", help_heading = RELEASES)]
+    strict: bool,
+    /// Withhold people who would need a box with a longer diagonal
+    #[arg(long, value_name = "X", value_parser = diagonal, allow_negative_numbers = true, help_heading = RELEASES)]
+    max_diagonal_km: Option<f64>,
+    /// Copy these columns to the private rows
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = RELEASES)]
+    keep_columns: Vec<String>,
+
+    /// The column of ids [default: id, or else row numbers]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    id_column: Option<String>,
+    /// The column of longitudes or x
+    #[arg(long, value_name = "NAME", visible_alias = "x-column", help_heading = READING)]
+    lon_column: Option<String>,
+    /// The column of latitudes or y
+    #[arg(long, value_name = "NAME", visible_alias = "y-column", help_heading = READING)]
+    lat_column: Option<String>,
+    /// What the coordinates are [default: from the header, or else a guess]
+    #[arg(long, value_parser = units(), help_heading = READING)]
+    units: Option<Units>,
+    /// The file has latitude where longitude belongs
+    #[arg(long, help_heading = READING)]
+    swap_axes: bool,
+    #[command(flatten)]
+    table: TableArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Csv,
+    Geojson,
+}
+
+fn method() -> impl TypedValueParser<Value = CloakMethod> {
+    PossibleValuesParser::new(CloakMethod::ALL.map(CloakMethod::name)).map(|name| {
+        CloakMethod::ALL.into_iter().find(|method| method.name() == name).unwrap_or_default()
+    })
+}
+
+fn units() -> impl TypedValueParser<Value = Units> {
+    PossibleValuesParser::new(["degrees", "km", "m"]).map(|name| match name.as_str() {
+        "km" => Units::Kilometres,
+        "m" => Units::Metres,
+        _ => Units::Degrees,
+    })
+}
+
+fn within(text: &str, (low, high): (f64, f64)) -> Result<f64, String> {
+    let number = text.parse().ok().filter(|number| (low..=high).contains(number));
+    number.ok_or_else(|| format!("give a number from {low} to {high}"))
+}
+
+fn epsilon(text: &str) -> Result<f64, String> {
+    within(text, EPSILON_RANGE)
+}
+
+fn grid(text: &str) -> Result<f64, String> {
+    within(text, (0.0, 0.0))
+        .or_else(|_| within(text, GRID_M_RANGE))
+        .map_err(|remedy| remedy + ", or 0")
+}
+
+fn diagonal(text: &str) -> Result<f64, String> {
+    within(text, (0.001, 1e6))
+}
+
+impl Args {
+    /// Exits as for any bad usage if the method does not go with the other flags.
+    fn params(&self) -> CloakParams {
+        let default =
+            if self.epsilon.is_some() { CloakMethod::Laplace } else { CloakMethod::Compact };
+        let method = self.method.unwrap_or(default);
+        let conflict = match (method == CloakMethod::Laplace, self.epsilon.is_some()) {
+            (true, false) => Some("takes --epsilon, not -k"),
+            (false, true) => Some("takes -k, not --epsilon"),
+            _ if !self.previous.is_empty() && !method.is_reciprocal() => {
+                Some("is not reciprocal, so it has no groups to keep from --previous")
+            }
+            _ => None,
+        };
+        if let Some(conflict) = conflict {
+            clap::Error::raw(
+                ErrorKind::ArgumentConflict,
+                format!("--method {} {conflict}\n", method.name()),
+            )
+            .exit();
+        }
+        let defaults = CloakParams::new(method, self.k.unwrap_or(1) as usize);
+        CloakParams {
+            epsilon: self.epsilon.unwrap_or(defaults.epsilon),
+            grid_m: self.grid_m.abs(),
+            max_diagonal_km: self.max_diagonal_km,
+            withhold_below_k: self.strict,
+            ..defaults
+        }
+    }
+
+    fn source(&self) -> PointSource {
+        PointSource {
+            path: self.points.clone(),
+            read: self.table.options(),
+            axes: AxisOptions {
+                x_column: self.lon_column.clone(),
+                y_column: self.lat_column.clone(),
+                units: self.units,
+                swap: self.swap_axes,
+                has_flags: true,
+            },
+            identity: IdentityOptions {
+                id_column: self.id_column.clone(),
+                person_column: self.person_column.clone(),
+                rows_are_people: self.rows_are_people,
+            },
+        }
+    }
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let params = args.params();
+    let crowd = with_progress(|progress| Crowd::read(&args.source(), progress))?;
+    crowd.notes().for_each(note);
+    if args.compare {
+        let methods = with_progress(|progress| crowd.compare(&params, args.seed, progress))?;
+        note(format!("laplace is shown at epsilon = {}", params.epsilon));
+        return Ok(print_comparison(&methods)?);
+    }
+    let released = with_progress(|progress| {
+        crowd.release(&params, args.seed, &args.previous, &args.keep_columns, progress)
+    })?;
+    released.notes().iter().for_each(note);
+    released.warnings().iter().for_each(warn);
+    if args.format == Format::Geojson && released.release.units != Units::Degrees {
+        warn("GeoJSON is expected to be in degrees, so tell your GIS tool the coordinate system");
+    }
+    if let Some(dir) = &args.out {
+        write_folder(dir, &args, &released)?.iter().for_each(note);
+    }
+    if args.json {
+        return Ok(print_json(&released.metrics())?);
+    }
+    if !args.publish {
+        note("an id beside its box is private: keep this output, and share that of --publish");
+    }
+    let listing = if args.publish { Listing::Groups(&released.release) } else { released.rows() };
+    Ok(to_stdout(|out| {
+        if args.format == Format::Geojson {
+            return listing.write_geojson(out);
+        }
+        let mut csv = Csv::on_stdout(out, args.verbatim);
+        listing.write_csv(&mut csv)?;
+        guard_note(csv.guarded()).iter().for_each(note);
+        Ok(())
+    })?)
+}
+
+fn write_folder(dir: &Path, args: &Args, released: &RealRelease) -> Result<Vec<String>> {
+    let inputs: Vec<_> = args.previous.iter().chain([&args.points]).collect();
+    save_folder(dir, &inputs, args.verbatim, |folder| {
+        for (name, listing) in
+            [("private", released.rows()), ("public", Listing::Groups(&released.release))]
+        {
+            match args.format {
+                Format::Csv => folder.csv(&format!("{name}.csv"), |csv| listing.write_csv(csv))?,
+                Format::Geojson => {
+                    folder.file(&format!("{name}.geojson"), |out| listing.write_geojson(out))?
+                }
+            }
+        }
+        folder.file("metrics.json", |out| writeln!(out, "{}", released.metrics().to_json()))
+    })
+}
+
+fn print_comparison(methods: &[(CloakMethod, Assessment)]) -> Result<()> {
+    to_stdout(|out| {
+        let mut csv = Csv::new(out, false);
+        let names = cloak_metrics(&Assessment::default());
+        csv.row(["method", "reciprocal"].into_iter().chain(names.iter().map(|metric| metric.0)))?;
+        for (method, assessment) in methods {
+            csv.text(method.name()).value(method.is_reciprocal());
+            for (_, value) in cloak_metrics(assessment).iter() {
+                csv.value(value);
+            }
+            csv.end_row()?;
+        }
+        Ok(())
+    })
 }

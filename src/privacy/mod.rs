@@ -13,10 +13,12 @@ mod release;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use assessment::Assessment;
+pub(crate) use assessment::{Assessment, Spread};
 pub use method::CloakMethod;
 pub(crate) use partition::compact::Effort;
 pub(crate) use people::{POINTS, People};
 pub(crate) use reciprocal::Past;
 pub(crate) use regions::{RegionCloaks, Regions};
-pub(crate) use release::{Cloak, CloakParams, EPSILON_RANGE, Fate, GRID_M_RANGE, Release, cloak};
+pub(crate) use release::{
+    Cloak, CloakParams, EPSILON_RANGE, Fate, GRID_M_RANGE, Release, cloak, place_key,
+};

@@ -64,6 +64,12 @@ pub(crate) enum Fate {
     TooFew,
 }
 
+impl Fate {
+    pub fn is_withheld(self) -> bool {
+        matches!(self, Self::TooFar | Self::TooFew)
+    }
+}
+
 /// A box in the units of the input, or for `Laplace` a noisy point.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Cloak {
@@ -160,13 +166,22 @@ impl Release {
         self.cloak_of[row].map(|cloak| &self.cloaks[cloak as usize])
     }
 
+    /// Each box and its number of people, in order of place. A group left below k is not among them.
+    pub fn publishable(&self) -> Vec<(Rect, usize)> {
+        let least = if self.params.method.is_reciprocal() { self.params.k } else { 1 };
+        let mut cloaks: Vec<_> = self.cloaks.iter().filter(|cloak| cloak.people >= least).collect();
+        cloaks.sort_by_key(|cloak| place_key(cloak.bounds));
+        let boxes = cloaks.chunk_by(|a, b| a.bounds == b.bounds);
+        boxes.map(|same| (same[0].bounds, same.iter().map(|cloak| cloak.people).sum())).collect()
+    }
+
     pub fn count(&self, fate: Fate) -> usize {
         self.fates.iter().filter(|&&other| other == fate).count()
     }
 }
 
 /// Equal for equal boxes, and ordered from west to east.
-pub(super) fn place_key(bounds: Rect) -> [i64; 4] {
+pub(crate) fn place_key(bounds: Rect) -> [i64; 4] {
     [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y].map(|edge| {
         let magnitude = edge.abs().to_bits() as i64;
         if edge < 0.0 { -magnitude } else { magnitude }

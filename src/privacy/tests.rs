@@ -4,7 +4,6 @@ use proptest::prelude::*;
 use rand::RngExt;
 
 use super::attack::{Follower, distance_error, task_aware_belief};
-use super::release::place_key;
 use super::*;
 use crate::geo::{Point, Rect, Units};
 use crate::progress::Progress;

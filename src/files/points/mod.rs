@@ -1,24 +1,79 @@
-//! Positions and their cloaks, as CSV and GeoJSON.
+//! Positions and their cloaks, as tables and GeoJSON.
 
-use std::io;
+mod axes;
+mod boxes;
+mod details;
+mod features;
+mod identity;
+mod sheet;
+#[cfg(test)]
+mod tests;
+mod write;
 
-use super::output::Csv;
-use crate::privacy::Release;
+pub(crate) use boxes::{BoxRow, read_boxes};
+pub(crate) use details::{TaskDetails, WorkerDetails};
+pub(crate) use identity::{Identities, IdentityOptions};
+pub(crate) use sheet::Sheet;
+pub(crate) use write::{Listing, TextColumn};
 
-/// One row for each row of the input.
-pub(crate) fn write_rows<'a>(
-    csv: &mut Csv,
-    release: &Release,
-    id: impl Fn(usize) -> &'a str,
-) -> io::Result<()> {
-    csv.row(["id", "group", "min_x", "min_y", "max_x", "max_y"])?;
-    for (row, &group) in release.cloak_of.iter().enumerate() {
-        let bounds = release.cloak_of_row(row).map(|cloak| cloak.bounds);
-        csv.text(id(row)).optional(group.map(|group| group + 1));
-        for corner in [bounds.map(|bounds| bounds.min), bounds.map(|bounds| bounds.max)] {
-            csv.optional(corner.map(|corner| corner.x)).optional(corner.map(|corner| corner.y));
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::geo::{Point, Units};
+use crate::text::counted;
+
+/// What a user may say about a file's coordinates.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct AxisOptions {
+    pub x_column: Option<String>,
+    pub y_column: Option<String>,
+    pub units: Option<Units>,
+    /// The file has y where x belongs.
+    pub swap: bool,
+    /// Whether the user has flags to say these things with. A scenario has only the header.
+    pub has_flags: bool,
+}
+
+/// A file with a position in every row.
+#[derive(Debug)]
+pub(crate) struct PointFile {
+    pub sheet: Sheet,
+    pub units: Units,
+    pub points: Vec<Point>,
+    /// The line of each row.
+    lines: Vec<usize>,
+    /// What was read, and what was guessed.
+    pub notes: Vec<String>,
+}
+
+impl PointFile {
+    pub fn read(sheet: Sheet, options: &AxisOptions) -> Result<Self> {
+        let axes = axes::Axes::find(&sheet, options).map_err(|error| sheet.explain(error))?;
+        let (points, lines) = axes.read(&sheet)?;
+        let mut file = Self { sheet, units: Units::Degrees, points, lines, notes: Vec::new() };
+        if file.points.is_empty() {
+            let error =
+                Error::new("it has no points").with_remedy("check that the export finished");
+            return Err(error.in_file(file.name()));
         }
-        csv.end_row()?;
+        let reading = axes.settle_units(&mut file, options)?;
+        file.notes = file.sheet.notes();
+        let (name, count) = (file.name().display(), counted(file.points.len(), "point"));
+        file.notes.push(format!("{name}: {count}, {}; {reading}", file.sheet.format()));
+        Ok(file)
     }
-    Ok(())
+
+    pub fn name(&self) -> &Path {
+        self.sheet.table.name()
+    }
+
+    /// Puts `error` at `row`, counted from 0.
+    pub fn blame(&self, row: usize, error: Error) -> Error {
+        self.sheet.explain(error.in_file(self.name()).at_line(self.lines[row]))
+    }
+
+    /// "line 7" or "feature 6".
+    fn place_of(&self, row: usize) -> String {
+        format!("{} {}", if self.sheet.is_geojson { "feature" } else { "line" }, self.lines[row])
+    }
 }

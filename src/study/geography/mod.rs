@@ -1,9 +1,13 @@
 //! The spatial stages of a simulation: the world, workers' cloaks, assignment, answers' cloaks with
-//! the location check, and the attackers.
+//! the location check, and the attackers. Also the cloaking of real positions.
 
 mod answers;
 mod attacks;
+mod cloaker;
 mod costs;
+mod earlier;
+mod outside;
+mod real;
 mod report;
 mod terrain;
 mod workers;
@@ -12,9 +16,13 @@ use std::sync::Arc;
 
 pub(crate) use answers::{AnswerCloaks, cloak_answers};
 pub(crate) use attacks::{Attacks, attack};
+pub use cloaker::{Cloaked, Cloaker};
 pub(crate) use costs::{Costs, assign};
+pub(crate) use outside::score_boxes;
+pub(crate) use real::{Crowd, PointSource, RealRelease, three_figures};
+pub(crate) use report::{Finding, LINKING_CAVEAT};
 pub(crate) use terrain::{Terrain, build_world};
-pub(crate) use workers::{cloak_metrics, cloak_workers};
+pub(crate) use workers::{cloak_metrics, cloak_workers, compare_on_workers};
 
 use crate::crowd::answering::Submission;
 use crate::crowd::visits::Assignment;

@@ -3,6 +3,7 @@
 use super::{Costs, Geography, cloak_metrics};
 use crate::error::Result;
 use crate::files::output::Folder;
+use crate::files::points::Listing;
 use crate::privacy::attack::Exposure;
 use crate::privacy::{Assessment, CloakMethod};
 use crate::study::metrics::Metrics;
@@ -163,7 +164,8 @@ impl Geography {
             })
         })?;
         folder.csv("worker_cloaks.csv", |csv| {
-            crate::files::points::write_rows(csv, &self.workers, |row| world.worker_names.get(row))
+            let ids: Vec<_> = world.worker_names.iter().map(str::to_owned).collect();
+            Listing::Rows { release: &self.workers, ids: &ids, extra: &[] }.write_csv(csv)
         })?;
         folder.csv("visits.csv", |csv| {
             csv.row(["task", "worker", "accepted", "submitted", "cloak", "passes_check"])?;

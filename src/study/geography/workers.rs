@@ -3,7 +3,7 @@
 use crate::crowd::world::World;
 use crate::error::Result;
 use crate::geo::Units;
-use crate::privacy::{Assessment, CloakParams, People, Release, cloak};
+use crate::privacy::{Assessment, CloakMethod, CloakParams, People, Release, cloak};
 use crate::progress::Progress;
 use crate::random::stream;
 use crate::study::metrics::Metrics;
@@ -19,6 +19,22 @@ pub(crate) fn cloak_workers(
     let params = CloakParams { k: params.k.min(places.len()), ..*params };
     let people = People::new(Units::Kilometres, &places, None);
     cloak(&people, &params, &[], &mut stream(seed, "worker cloaks"), progress)
+}
+
+/// Every method on a scenario's workers. The row of the method in use equals the run's own.
+pub(crate) fn compare_on_workers(
+    world: &World,
+    params: &CloakParams,
+    seed: u64,
+    progress: &Progress,
+) -> Result<Vec<(CloakMethod, Assessment)>> {
+    let assess = |method| {
+        Ok((
+            method,
+            cloak_workers(world, &CloakParams { method, ..*params }, seed, progress)?.assess(),
+        ))
+    };
+    CloakMethod::ALL.into_iter().map(assess).collect()
 }
 
 /// The same names serve a scenario's workers, `cloak --json` and boxes from other tools.

@@ -1,0 +1,161 @@
+//! Whose each position is. k counts people, so a file that may repeat them has to say who is who.
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::PointFile;
+use crate::error::{Error, Result};
+use crate::files::table::{Column, header_key, shortened};
+use crate::text::counted;
+
+/// Columns that may name a person. Each also matches with `id` or `name` after it.
+#[rustfmt::skip]
+const PERSON_WORDS: &[&str] = &[
+    "person", "user", "uid", "worker", "device", "driver", "rider", "courier", "customer", "client",
+    "member", "participant", "respondent", "subject", "volunteer", "employee", "patient", "account",
+    "owner", "author", "contributor", "individual", "subscriber", "vehicle", "taxi", "email", "phone",
+];
+
+const ID: Column = Column {
+    role: "id",
+    flag: "--id-column",
+    aliases: &[
+        "id", "fid", "objectid", "uuid", "task", "worker", "person", "user", "uid", "point", "site",
+    ],
+};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct IdentityOptions {
+    pub id_column: Option<String>,
+    pub person_column: Option<String>,
+    /// The user vouches that no person has two rows.
+    pub rows_are_people: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Identities {
+    /// Each row's id, or without such a column its number.
+    pub ids: Vec<String>,
+    /// Each row's person, where that is another column than the id.
+    pub persons: Option<Vec<String>>,
+    /// Each row's person as a number, where a person may have several rows.
+    pub person_of: Option<Vec<u32>>,
+    pub are_row_numbers: bool,
+    pub note: String,
+}
+
+impl Identities {
+    /// What links a row to the same person in another release.
+    pub fn person(&self, row: usize) -> &str {
+        &self.persons.as_ref().unwrap_or(&self.ids)[row]
+    }
+}
+
+impl PointFile {
+    pub fn identities(&self, options: &IdentityOptions) -> Result<Identities> {
+        let table = &self.sheet.table;
+        let named = |name: &Option<String>| {
+            let column = name.as_deref().map(|name| table.named_column(name));
+            column.transpose().map_err(|error| self.sheet.explain(error))
+        };
+        let person = named(&options.person_column)?;
+        let id = named(&options.id_column)?.or_else(|| self.usual_id()).or(person);
+        let ids = self.ids(id)?;
+        let mut note = id.map_or("ids are row numbers".to_owned(), |id| {
+            format!("ids are {}", table.column_name(id))
+        });
+        let (mut persons, mut person_of) = (None, None);
+        if let Some(column) = person {
+            persons = (person != id).then(|| self.ids(person)).transpose()?;
+            let (numbers, count) = number(persons.as_ref().unwrap_or(&ids));
+            person_of = Some(numbers);
+            note +=
+                &format!("; {} in {}", counted(count, "different name"), table.column_name(column));
+        } else if !options.rows_are_people {
+            self.refuse_repeats(id)?;
+            note += "; each row is taken to be a different person";
+        }
+        Ok(Identities { ids, persons, person_of, are_row_numbers: id.is_none(), note })
+    }
+
+    /// The ids of a scenario's tasks or workers, if the file has any. Each must be different.
+    pub fn distinct_ids(&self, own_name: &str) -> Result<Option<Vec<String>>> {
+        let table = &self.sheet.table;
+        let own = || table.find(&format!("{own_name}id")).or(table.find(own_name));
+        let Some(column) = table.find("id").or_else(own) else { return Ok(None) };
+        let ids = self.ids(Some(column))?;
+        match first_repeat(&ids) {
+            Some(rows) => {
+                Err(self.repeated(column, &ids, rows, format!("give each {own_name} one row")))
+            }
+            None => Ok(Some(ids)),
+        }
+    }
+
+    fn usual_id(&self) -> Option<usize> {
+        self.sheet.table.candidates(&ID).first().copied()
+    }
+
+    fn ids(&self, column: Option<usize>) -> Result<Vec<String>> {
+        let Some(column) = column else {
+            return Ok((1..=self.points.len()).map(|number| number.to_string()).collect());
+        };
+        let ids = self.sheet.texts(column)?;
+        let Some(row) = ids.iter().position(String::is_empty) else { return Ok(ids) };
+        let cause = format!("{} is empty", self.sheet.table.column_name(column));
+        Err(self.blame(row, Error::new(cause).with_remedy("fill it in, or remove the row")))
+    }
+
+    fn refuse_repeats(&self, id: Option<usize>) -> Result<()> {
+        let headers = self.sheet.table.headers();
+        let person_like = (0..headers.len()).filter(|&column| may_name_a_person(&headers[column]));
+        for column in person_like.filter(|&column| Some(column) != id).chain(id) {
+            let texts = self.sheet.texts(column)?;
+            if let Some(rows) = first_repeat(&texts) {
+                let remedy = format!(
+                    "k counts people, not rows: name the person with --person-column {:?}, or give \
+                     --rows-are-people if no two rows are the same person",
+                    shortened(&headers[column], 60)
+                );
+                return Err(self.repeated(column, &texts, rows, remedy));
+            }
+        }
+        Ok(())
+    }
+
+    fn repeated(
+        &self,
+        column: usize,
+        texts: &[String],
+        [first, again]: [usize; 2],
+        remedy: String,
+    ) -> Error {
+        let (text, name) = (shortened(&texts[again], 40), self.sheet.table.column_name(column));
+        let cause = format!("`{text}` in {name} repeats {}", self.place_of(first));
+        self.blame(again, Error::new(cause).with_remedy(remedy))
+    }
+}
+
+/// Matches `user`, `User ID`, `user_name` and `gowalla.user_id`, but not `user_type`.
+fn may_name_a_person(header: &str) -> bool {
+    let key = header_key(header);
+    let marked =
+        ["uuid", "id", "name", "hash", "key"].iter().find_map(|mark| key.strip_suffix(mark));
+    PERSON_WORDS.iter().any(|&word| key == word || marked.is_some_and(|stem| stem.ends_with(word)))
+}
+
+/// The first row that repeats an earlier one, after that earlier one.
+fn first_repeat(texts: &[String]) -> Option<[usize; 2]> {
+    let mut seen = HashMap::with_capacity(texts.len());
+    let filled = texts.iter().enumerate().filter(|entry| !entry.1.is_empty());
+    filled.into_iter().find_map(|(row, text)| Some([seen.insert(text, row)?, row]))
+}
+
+/// Numbers texts in order of first appearance, and counts the different ones.
+fn number(texts: &[String]) -> (Vec<u32>, usize) {
+    let mut seen = HashMap::new();
+    let number = |text| {
+        let next = seen.len() as u32;
+        *seen.entry(text).or_insert(next)
+    };
+    (texts.iter().map(number).collect(), seen.len())
+}

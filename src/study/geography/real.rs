@@ -1,0 +1,341 @@
+//! Cloaks a file of real positions, and says what the result does and does not protect.
+
+use std::path::PathBuf;
+
+use super::earlier::read_pasts;
+use super::workers::cloak_metrics;
+use crate::error::{Error, Result};
+use crate::files::points::{
+    AxisOptions, Identities, IdentityOptions, Listing, PointFile, Sheet, TextColumn,
+};
+use crate::files::table::{ReadOptions, header_key, shortened};
+use crate::privacy::{
+    Assessment, CloakMethod, CloakParams, Fate, Past, People, Release, Spread, cloak,
+};
+use crate::progress::Progress;
+use crate::random::{Random, secret_stream, stream};
+use crate::study::metrics::Metrics;
+use crate::text::{counted, percent, thousands};
+
+/// A box this many times the median is probably stretched by a stray.
+const STRETCHED: f64 = 20.0;
+const NAMES_TO_LIST: usize = 20;
+/// A kept column may not take a name that a later release would read as ours.
+const OWN_COLUMNS: [&str; 9] =
+    ["id", "group", "minx", "miny", "maxx", "maxy", "person", "status", "history"];
+
+/// A file of positions, and how to read it.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct PointSource {
+    pub path: PathBuf,
+    pub read: ReadOptions,
+    pub axes: AxisOptions,
+    pub identity: IdentityOptions,
+}
+
+/// Real positions that have been read.
+pub(crate) struct Crowd {
+    pub(super) file: PointFile,
+    pub(super) identities: Identities,
+}
+
+/// Noise is secret unless there is a seed. A search needs no secret, and repeats without one.
+pub(super) fn randomness(method: CloakMethod, seed: Option<u64>) -> Result<Random> {
+    match seed {
+        None if method == CloakMethod::Laplace => secret_stream(),
+        seed => Ok(stream(seed.unwrap_or(0), "cloak")),
+    }
+}
+
+impl Crowd {
+    pub fn read(source: &PointSource, progress: &Progress) -> Result<Self> {
+        let file =
+            PointFile::read(Sheet::open(&source.path, &source.read, progress)?, &source.axes)?;
+        let identities = file.identities(&source.identity)?;
+        Ok(Self { file, identities })
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &String> {
+        self.file.notes.iter().chain([&self.identities.note])
+    }
+
+    fn people(&self) -> People<'_> {
+        People::new(self.file.units, &self.file.points, self.identities.person_of.as_deref())
+    }
+
+    pub(super) fn person_of(&self, row: usize) -> usize {
+        self.identities.person_of.as_ref().map_or(row, |persons| persons[row] as usize)
+    }
+
+    /// Every method on these people. No noise is published, so it needs no secret.
+    pub fn compare(
+        &self,
+        params: &CloakParams,
+        seed: Option<u64>,
+        progress: &Progress,
+    ) -> Result<Vec<(CloakMethod, Assessment)>> {
+        let assess = |method| {
+            let released = self.release(
+                &CloakParams { method, ..*params },
+                seed.or(Some(0)),
+                &[],
+                &[],
+                progress,
+            )?;
+            Ok((method, released.assessment))
+        };
+        CloakMethod::ALL.into_iter().map(assess).collect()
+    }
+
+    /// `previous` lists earlier releases, oldest first. `keep` names columns to pass through.
+    pub fn release(
+        &self,
+        params: &CloakParams,
+        seed: Option<u64>,
+        previous: &[PathBuf],
+        keep: &[String],
+        progress: &Progress,
+    ) -> Result<RealRelease<'_>> {
+        if !previous.is_empty() && self.identities.are_row_numbers {
+            return Err(Error::new(
+                "it has no ids, so its people cannot be found in an earlier release",
+            )
+            .with_remedy("name them with --id-column or --person-column")
+            .in_file(self.file.name()));
+        }
+        let kept = keep
+            .iter()
+            .map(|name| self.file.sheet.named_column(name))
+            .collect::<Result<Vec<_>>>()?;
+        let people = self.people();
+        let pasts = read_pasts(previous, self, people.count(), progress)?;
+        let release =
+            cloak(&people, params, &pasts, &mut randomness(params.method, seed)?, progress)
+                .map_err(|error| error.in_file(self.file.name()))?;
+        let mut extra = Vec::new();
+        extra.extend(self.identities.persons.clone().map(|persons| ("person".to_owned(), persons)));
+        if !previous.is_empty() || params.max_diagonal_km.is_some() {
+            extra.push(self.column("status", |person| status(release.fates[person]).to_owned()));
+        }
+        if !previous.is_empty() {
+            extra.push(
+                self.column("history", |person| history(release.fates[person], pasts[person])),
+            );
+        }
+        for (name, cells) in kept {
+            let clashes = OWN_COLUMNS.contains(&header_key(&name).as_str());
+            extra.push((if clashes { format!("input_{name}") } else { name }, cells));
+        }
+        let (follows, keeps_columns) = (!previous.is_empty(), !keep.is_empty());
+        let assessment = release.assess();
+        Ok(RealRelease {
+            crowd: self,
+            release,
+            assessment,
+            extra,
+            follows,
+            keeps_columns,
+            seeded: seed.is_some(),
+        })
+    }
+
+    fn column(&self, name: &str, of_person: impl Fn(usize) -> String) -> TextColumn {
+        (
+            name.to_owned(),
+            (0..self.file.points.len()).map(|row| of_person(self.person_of(row))).collect(),
+        )
+    }
+}
+
+fn status(fate: Fate) -> &'static str {
+    match fate {
+        Fate::New => "new",
+        Fate::Kept => "kept",
+        Fate::BelowK => "below_k",
+        Fate::TooFar => "withheld_far",
+        Fate::TooFew => "withheld_few",
+    }
+}
+
+/// Someone who is withheld has no group to carry their past, and must not return as a newcomer.
+fn history(fate: Fate, past: Option<Past>) -> String {
+    past.filter(|_| fate.is_withheld())
+        .map(|past| (past.cohort + 1).to_string())
+        .unwrap_or_default()
+}
+
+pub(crate) struct RealRelease<'a> {
+    crowd: &'a Crowd,
+    pub release: Release,
+    assessment: Assessment,
+    extra: Vec<TextColumn>,
+    follows: bool,
+    keeps_columns: bool,
+    seeded: bool,
+}
+
+impl RealRelease<'_> {
+    pub fn rows(&self) -> Listing<'_> {
+        Listing::Rows {
+            release: &self.release,
+            ids: &self.crowd.identities.ids,
+            extra: &self.extra,
+        }
+    }
+
+    pub fn metrics(&self) -> Metrics {
+        let mut metrics = release_metrics(&self.release, &self.assessment);
+        metrics.set("kept", self.follows.then(|| self.release.count(Fate::Kept)));
+        metrics.set("below_k", self.follows.then(|| self.release.count(Fate::BelowK)));
+        metrics
+    }
+
+    /// What was made, and what it guarantees.
+    pub fn notes(&self) -> Vec<String> {
+        let (CloakParams { method, epsilon, .. }, assessment) =
+            (self.release.params, &self.assessment);
+        let mut notes = Vec::new();
+        if let Some(km) = assessment.mean_displacement_km {
+            notes.push(format!("laplace: moved each point by {km:.3} km on average, at epsilon = {epsilon} for each km"));
+            notes.push("this is not k-anonymity, and every further release of a position adds its epsilon again".to_owned());
+        }
+        if let (Some(area), Some(diagonal), Some(groups), Some(least)) =
+            (assessment.area_km2, assessment.diagonal_km, assessment.groups, assessment.min_group)
+        {
+            notes.push(format!(
+                "{}: {}, the smallest of {}",
+                method.name(),
+                counted(groups, "group"),
+                people(least)
+            ));
+            for (name, unit, spread) in [("area", "sq km", area), ("diagonal", "km", diagonal)] {
+                let [mean, median, largest] =
+                    [spread.mean, spread.median, spread.largest].map(three_figures);
+                notes.push(format!(
+                    "{name} in {unit}: mean {mean}, median {median}, largest {largest}"
+                ));
+            }
+        }
+        notes.extend(assessment.identification.map(|chance| {
+            let (mean, worst) = (percent(chance.mean), percent(chance.worst));
+            format!("an attacker who knows the method and every position names a cloak's owner {mean} of the time, at worst {worst}")
+        }));
+        if self.follows {
+            let [kept, new] =
+                [Fate::Kept, Fate::New].map(|fate| thousands(self.release.count(fate)));
+            notes.push(format!("{kept} kept their box, and {new} got a new one"));
+        } else if method.is_reciprocal() {
+            notes.push(
+                "the guarantee covers one release: for the next, give this one with --previous"
+                    .to_owned(),
+            );
+        }
+        notes
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let CloakParams { method, k, grid_m, max_diagonal_km, .. } = self.release.params;
+        let is_noise = method == CloakMethod::Laplace;
+        let is_stretched =
+            |diagonal: Spread| diagonal.largest > STRETCHED * diagonal.median.max(0.5);
+        let has_strays =
+            max_diagonal_km.is_none() && self.assessment.diagonal_km.is_some_and(is_stretched);
+        let has_repeats = self.release.cloak_of.len() > self.release.fates.len();
+        let not_reciprocal = format!(
+            "{} is not reciprocal: whoever knows the method can tell whose a box is. Use compact for a real release",
+            method.name()
+        );
+        let general = [
+            (!is_noise && !method.is_reciprocal(), not_reciprocal.as_str()),
+            (!is_noise && k == 1, "k = 1 hides nobody"),
+            (
+                !is_noise && grid_m == 0.0,
+                "with --grid-m 0, the edges of a box are its members' own coordinates",
+            ),
+            (
+                is_noise && self.seeded,
+                "whoever knows the seed can subtract the noise. Leave out --seed for a real release",
+            ),
+            (
+                is_noise && has_repeats,
+                "a person's rows get separate noise, so averaging them undoes it",
+            ),
+            (
+                has_strays,
+                "a few distant people stretch their boxes; --max-diagonal-km withholds them",
+            ),
+            (self.keeps_columns, "kept columns, such as times and place names, can undo a cloak"),
+        ];
+        let personal = [
+            (
+                Fate::TooFar,
+                format!(
+                    "withheld, as no box within {} km holds them and {} more",
+                    max_diagonal_km.unwrap_or(0.0),
+                    k.saturating_sub(1)
+                ),
+            ),
+            (
+                Fate::TooFew,
+                format!(
+                    "withheld, as fewer than {k} are new together or share their earlier boxes"
+                ),
+            ),
+            (
+                Fate::BelowK,
+                format!(
+                    "left below k, as fewer than {k} still share their sequence of boxes (--strict withholds them)"
+                ),
+            ),
+        ];
+        let general =
+            general.into_iter().filter(|warning| warning.0).map(|warning| warning.1.to_owned());
+        general
+            .chain(personal.into_iter().filter_map(|(fate, what)| self.list(fate, &what)))
+            .collect()
+    }
+
+    /// Counts the people with a `fate`, and names the first.
+    fn list(&self, fate: Fate, what: &str) -> Option<String> {
+        let count = Some(self.release.count(fate)).filter(|&count| count > 0)?;
+        let mut names = Vec::new();
+        for row in (0..self.release.cloak_of.len())
+            .filter(|&row| self.release.fates[self.crowd.person_of(row)] == fate)
+        {
+            let name = shortened(self.crowd.identities.person(row), 40);
+            if names.len() == NAMES_TO_LIST.min(count) {
+                break;
+            } else if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        let rest = if count > names.len() { ", and more in the status column" } else { "" };
+        Some(format!("{} {what}: {}{rest}", people(count), names.join(", ")))
+    }
+}
+
+pub(super) fn release_metrics(release: &Release, assessment: &Assessment) -> Metrics {
+    let CloakParams { method, k, epsilon, grid_m, .. } = release.params;
+    let is_noise = method == CloakMethod::Laplace;
+    let mut metrics = Metrics::default();
+    metrics.set("method", method.name());
+    metrics.set("reciprocal", (!is_noise).then_some(method.is_reciprocal()));
+    metrics.set("k", (!is_noise).then_some(k));
+    metrics.set("epsilon", is_noise.then_some(epsilon));
+    metrics.set("grid_m", (!is_noise).then_some(grid_m));
+    metrics.set("points", release.cloak_of.len());
+    metrics.set("people", release.fates.len());
+    metrics.set("withheld", release.fates.iter().filter(|fate| fate.is_withheld()).count());
+    metrics.merge(&cloak_metrics(assessment));
+    metrics
+}
+
+fn people(count: usize) -> String {
+    format!("{} {}", thousands(count), if count == 1 { "person" } else { "people" })
+}
+
+/// Three significant figures, without an exponent.
+pub(crate) fn three_figures(value: f64) -> String {
+    let decimals = if value > 0.0 { (2.0 - value.log10().floor()).clamp(0.0, 8.0) } else { 0.0 };
+    format!("{value:.*}", decimals as usize)
+}
