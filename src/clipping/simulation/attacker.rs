@@ -5,6 +5,7 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
 use super::{Protocol, Scene, SceneParams, Scenes};
+use crate::clipping::geometry::Region;
 use crate::clipping::measures::{Guesses, mutual_information};
 use crate::random::{Random, substream};
 
@@ -27,8 +28,7 @@ impl Attack {
             let frames = protocol.frames();
             let telling: Vec<_> = frames.iter().filter(|f| holds_target(&f.blocks)).collect();
             let frame = telling.choose(&mut random).copied().unwrap_or(&frames[0]);
-            let in_view = scenes.params.lattice.blocks_in(&protocol.view(scene, frame));
-            belief(&scenes.params, scene, &in_view, protocol.cue_survival(), &mut random)
+            belief(&scenes.params, scene, protocol, &protocol.view(scene, frame), &mut random)
         };
         let beliefs: Vec<_> = (0..questions).into_par_iter().map(ask).collect();
         let right = beliefs.iter().enumerate().map(|(question, row)| row[scene(question).secret]);
@@ -58,20 +58,21 @@ impl Attack {
 
 /// The posterior over secrets given the cues in view. A cue that does not survive reads as a random
 /// one. The attacker knows how scenes are made, and where the targets are.
-fn belief(
+pub(crate) fn belief(
     params: &SceneParams,
     scene: &Scene,
-    in_view: &[usize],
-    survival: f64,
+    protocol: &Protocol,
+    view: &Region,
     random: &mut Random,
 ) -> Vec<f64> {
+    let survival = protocol.cue_survival();
     // The log of how much likelier a cue is under the secret that it names than under another.
     let weights = [false, true].map(|on_target| {
         let strength = (params.strength(on_target) * survival).min(1.0 - f64::EPSILON);
         libm::log1p(params.secrets as f64 * strength / (1.0 - strength))
     });
     let mut scores = vec![0.0; params.secrets];
-    for &block in in_view {
+    for block in params.lattice.blocks_in(view) {
         let (chance, other) = (random.random::<f64>(), random.random_range(0..params.secrets));
         let cue = if chance < survival { usize::from(scene.cues[block]) } else { other };
         scores[cue] += weights[usize::from(scene.target_at(block).is_some())];

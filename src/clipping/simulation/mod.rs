@@ -8,7 +8,7 @@ mod protocol;
 mod scene;
 mod workers;
 
-pub(crate) use attacker::Attack;
-pub(crate) use protocol::{Protocol, Transformation};
+pub(crate) use attacker::{Attack, belief};
+pub(crate) use protocol::{Frame, Protocol, Transformation};
 pub(crate) use scene::{Scene, SceneParams, Scenes};
 pub(crate) use workers::{Ability, Marks, Workforce, WorkforceParams, exact_loss};

@@ -174,6 +174,15 @@ impl ClippingSection {
         if turns_up { self.careless_share } else { 0.0 }
     }
 
+    /// The next valid window size, as far as a larger one would show more.
+    pub fn neighbouring_window(&self, wider: bool) -> usize {
+        match wider {
+            true if self.window < self.size => self.window + 2 * self.block,
+            false if self.window > 2 * self.block => self.window - 2 * self.block,
+            _ => self.window,
+        }
+    }
+
     /// The window sizes on the curves, ascending. The scenario's own is among them.
     pub fn curve_windows(&self) -> Vec<usize> {
         let smallest = 2 * self.block;

@@ -6,21 +6,23 @@ mod report;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod tour;
 mod trial;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub(crate) use laboratory::{Laboratory, Tradeoff};
+use laboratory::Laboratory;
+pub(crate) use laboratory::Tradeoff;
 pub(crate) use measured::{MeasuredGain, MeasuredLoss, measure_metrics};
-pub(crate) use report::Verdict;
-pub(crate) use trial::{AGGREGATORS, Baseline, Scores, Trial};
+pub(crate) use tour::{Glimpse, Sight, Tour};
+pub(crate) use trial::{AGGREGATORS, Baseline, Trial};
 
 use self::measured::{GAIN, LOSS, set_estimate};
 use crate::clipping::collusion;
 use crate::clipping::measures::choose;
-use crate::clipping::simulation::Transformation;
+use crate::clipping::simulation::{Protocol, Transformation};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::scenario::Scenario;
@@ -32,6 +34,7 @@ use crate::study::metrics::Metrics;
 pub(crate) struct Outcome {
     pub laboratory: Laboratory,
     pub baseline: Arc<Baseline>,
+    pub protocol: Arc<Protocol>,
     pub own: Arc<Trial>,
     /// Each window size in pixels, ascending, with what clipping to it costs and leaks.
     pub windows: Vec<(usize, Tradeoff)>,
@@ -71,7 +74,7 @@ pub(crate) fn simulate_after(
 ) -> Result<ClippingStudy> {
     let earlier = earlier.filter(|study| study.outcome.laboratory.also_serves(scenario));
     let outcome = Outcome::new(scenario, earlier, progress)?;
-    let Outcome { laboratory, baseline, own, windows } = &outcome;
+    let Outcome { laboratory, baseline, own, windows, .. } = &outcome;
     progress.begin("trying every window", windows.len())?;
     // One at a time, since each holds all of its answers and is parallel within.
     let mut trials = Vec::new();
@@ -129,7 +132,9 @@ impl Outcome {
         let known = earlier.into_iter().flat_map(|s| s.trials.iter().chain([&s.outcome.own]));
         let own_exact = laboratory.tradeoff(settings.transformation());
         let own = Trial::reuse_or_run(known, &laboratory, &baseline, own_exact, progress)?;
-        Ok(Self { laboratory, baseline, own, windows: sizes.into_iter().zip(exact).collect() })
+        let protocol = Arc::new(laboratory.protocol(own_exact.transformation));
+        let windows = sizes.into_iter().zip(exact).collect();
+        Ok(Self { laboratory, baseline, protocol, own, windows })
     }
 
     pub fn settings(&self) -> &ClippingSection {
@@ -145,7 +150,8 @@ impl Outcome {
     /// The risk for the clips that hold one block, and for those of a whole scene.
     pub fn collusion(&self) -> [Collusion; 2] {
         let ClippingSection { pool, colluders, dimensions, .. } = *self.settings();
-        [self.own.clips_of_scene.min(1 << dimensions), self.own.clips_of_scene]
+        let of_scene = self.protocol.frames().len();
+        [of_scene.min(1 << dimensions), of_scene]
             .map(|clips| Collusion { clips, risk: collusion::risk(pool, colluders, clips) })
     }
 
@@ -191,6 +197,12 @@ impl ClippingStudy {
             .iter()
             .zip(&self.trials)
             .map(|((window, _), trial)| (*window, &**trial))
+    }
+
+    /// Of all that were tried, the protocol with the least gain whose loss is within the tolerance.
+    pub fn best_protocol(&self) -> Option<Tradeoff> {
+        let candidates = self.tradeoffs().map(|exact| (exact.loss, exact.gain));
+        self.tradeoffs().nth(choose(candidates, self.outcome.settings().tolerance)?)
     }
 
     /// Every protocol that was tried, the baseline last.

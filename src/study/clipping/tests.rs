@@ -1,3 +1,4 @@
+use super::report::Verdict;
 use super::*;
 
 const HEADS: &str = include_str!("../../../scenarios/head-detection.toml");
@@ -99,5 +100,29 @@ fn the_smallest_and_oddest_studies_still_report() {
         let report = study.report().join("\n");
         assert!(!report.contains("NaN") && !report.contains("inf "), "{report}");
         assert!(study.tradeoffs().all(|exact| (exact.loss + exact.gain).is_finite()));
+    }
+}
+
+#[test]
+fn the_tour_visits_each_window_over_the_block_and_retraces_its_steps() {
+    let outcome = outcome(HEADS, &[("scenes", "30")]);
+    let (mut tour, mut visited) = (Tour::default(), Vec::new());
+    loop {
+        let sight = tour.sight(&outcome);
+        let (own, lattice) = (&sight.mosaic[sight.own_tile], outcome.settings().lattice());
+        assert!(lattice.blocks_in(&own.view).contains(&sight.block) && sight.evidence > 0.0);
+        let scenes: std::collections::BTreeSet<_> =
+            sight.mosaic.iter().map(|tile| tile.scene).collect();
+        assert_eq!((scenes.len(), sight.mosaic.len()), (25, 25));
+        visited.push((own.scene, own.view.clone()));
+        if !tour.step(&outcome, true) {
+            break;
+        }
+    }
+    assert!(visited.len() > 80 && visited.windows(2).all(|pair| pair[0] != pair[1]));
+    for (scene, view) in visited.into_iter().rev() {
+        let sight = tour.sight(&outcome);
+        assert_eq!((sight.own().scene, &sight.own().view), (scene, &view));
+        tour.step(&outcome, false);
     }
 }

@@ -95,7 +95,6 @@ pub(crate) struct Trial {
     pub abilities: Vec<Option<Ability>>,
     pub answers: usize,
     pub mosaics: usize,
-    pub clips_of_scene: usize,
 }
 
 impl Trial {
@@ -153,7 +152,6 @@ impl Trial {
             abilities,
             answers: answers.len(),
             mosaics: marks.mosaics,
-            clips_of_scene: protocol.frames().len(),
         })
     }
 }

@@ -1,0 +1,79 @@
+//! Each worker's estimated ability at each window size (Figure 6).
+
+use ratatui::layout::Rect;
+
+use crate::clipping::simulation::Ability;
+use crate::study::clipping::ClippingStudy;
+use crate::text::{counted, percent};
+use crate::tui::widgets::{HeatMap, Pen};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rate {
+    Sensitivity,
+    Specificity,
+}
+
+impl Rate {
+    fn of(self, ability: Ability) -> f64 {
+        match self {
+            Self::Sensitivity => ability.sensitivity,
+            Self::Specificity => ability.specificity,
+        }
+    }
+
+    /// Empty blocks far outnumber the others, so a small error on them is already serious.
+    fn heat(self, rate: f64) -> f64 {
+        match self {
+            Self::Sensitivity => (1.0 - rate) / 0.7,
+            Self::Specificity => ((1.0 - rate) / 0.25).sqrt(),
+        }
+    }
+}
+
+pub(super) fn draw(pen: &mut Pen, area: Rect, study: &ClippingStudy, rate: Rate) {
+    let value = |row: usize, worker: usize| study.trials[row].abilities[worker].map(|a| rate.of(a));
+    let lowest = |worker| {
+        let rates = (0..study.trials.len()).filter_map(|row| Some((value(row, worker)?, row)));
+        rates.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(rate, row)| (rate, row, worker))
+    };
+    // The weakest come first, so that they are the ones that fit.
+    let mut workers: Vec<_> = (0..study.outcome.own.abilities.len()).filter_map(lowest).collect();
+    workers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (name, meaning) = match rate {
+        Rate::Sensitivity => ("Sensitivity", "marks {} of target blocks"),
+        Rate::Specificity => ("Specificity", "passes {} of empty blocks"),
+    };
+    let title = format!(
+        "{name} in % · {}, weakest first · by Dawid-Skene",
+        counted(workers.len(), "worker")
+    );
+    let mut inside = pen.panel(area, &title);
+    let windows = &study.outcome.windows;
+    let Some(&(least, row, weakest)) = workers.first() else {
+        return pen.notice(inside, "No worker saw both a target and an empty block.");
+    };
+    let meaning = meaning.replace("{}", &percent(least));
+    pen.footer(area, format!("At C = {}, worker {} {meaning}.", windows[row].0, weakest + 1));
+
+    let corner = "C↓ worker→";
+    let decimals = usize::from(rate == Rate::Specificity);
+    let digits = study.outcome.own.abilities.len().to_string().len().max(2 + 2 * decimals);
+    let cell_width = digits + 1;
+    workers.truncate(
+        usize::from(inside.width).saturating_sub(corner.chars().count() + 1) / cell_width,
+    );
+    // Where not every window size fits, the weakest worker's worst is among those shown.
+    let rows = usize::from(inside.height).saturating_sub(1).min(windows.len());
+    let first = row.saturating_sub(rows / 2).min(windows.len() - rows);
+    let cell = |row: usize, column: usize| match value(first + row, workers[column].2) {
+        Some(share) => {
+            // An estimate is never flawless, and 100 would need a wider cell.
+            let shown = f64::min(100.0 * share, [99.0, 99.9][decimals]);
+            (format!("{shown:>digits$.decimals$}"), rate.heat(share))
+        }
+        None => ("-".to_owned(), 0.0),
+    };
+    let rows = windows[first..first + rows].iter().map(|(window, _)| window.to_string()).collect();
+    let columns = workers.iter().map(|worker| format!("{:>digits$}", worker.2 + 1)).collect();
+    HeatMap { corner, rows, columns, cell: &cell }.draw(pen, &mut inside);
+}

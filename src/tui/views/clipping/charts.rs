@@ -1,0 +1,187 @@
+//! Loss, gain and scores against the window size (Figures 3 to 5), and the protocols compared.
+
+use ratatui::layout::Constraint::Fill;
+use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::text::{Line, Span};
+
+use crate::clipping::measures::Estimate;
+use crate::statistics::Tally;
+use crate::study::clipping::{AGGREGATORS, ClippingStudy, Tradeoff, Trial};
+use crate::text::percent;
+use crate::tui::look::theme;
+use crate::tui::widgets::{Chart, Pen, Series, short_number, take_top};
+
+/// Frames a chart, with the longer or the shorter sentence on its border. Returns the room for it.
+fn captioned_panel(pen: &mut Pen, area: Rect, title: &str, sentences: [String; 2]) -> Rect {
+    let inside = pen.panel(area, title);
+    if let Some(sentence) = sentences.into_iter().find(|text| text.len() + 4 <= area.width.into()) {
+        pen.footer(area, sentence);
+    }
+    inside.inner(Margin::new(u16::from(area.width >= 48), 0))
+}
+
+fn against_window(plot: Rect) -> Chart {
+    Chart::new(if plot.width < 37 { "C" } else { "window C" }).x_whole().y_includes([0.0])
+}
+
+fn points(study: &ClippingStudy, value: impl Fn(&Trial) -> Option<f64>) -> Vec<(f64, f64)> {
+    study.by_window().filter_map(|(window, trial)| Some((window as f64, value(trial)?))).collect()
+}
+
+/// An exact curve, with marks on the scenario's window and on the chosen one.
+fn exact_curve(study: &ClippingStudy, bits: fn(&Tradeoff) -> f64) -> Vec<Series> {
+    let outcome = &study.outcome;
+    let point = |(window, exact): (usize, Tradeoff)| (window as f64, bits(&exact));
+    let chosen = outcome.chosen();
+    let is_own = |entry: &(usize, Tradeoff)| entry.1 == outcome.own.exact && Some(*entry) != chosen;
+    let own = outcome.windows.iter().copied().find(is_own);
+    let mut series =
+        vec![Series::line("exact", outcome.windows.iter().copied().map(point), theme::ACCENT)];
+    for (name, entry, mark, style) in
+        [("now", own, '●', theme::STRONG), ("chosen", chosen, '★', theme::GOOD.bold())]
+    {
+        series.extend(
+            entry.map(|entry| Series::line(name, [point(entry)], style).marked(mark).scattered()),
+        );
+    }
+    series
+}
+
+pub(super) fn draw_loss(pen: &mut Pen, area: Rect, study: &ClippingStudy) {
+    let outcome = &study.outcome;
+    let sentences = match outcome.chosen() {
+        Some((window, Tradeoff { loss, .. })) => [
+            format!("C = {window} loses {loss:.4} bits, which is within the limit."),
+            format!("C = {window} is good enough."),
+        ],
+        None => {
+            ["No window's loss is within the limit.", "No C is good enough."].map(str::to_owned)
+        }
+    };
+    let title = if area.width < 30 { "Task loss · bits" } else { "Task information loss · bits" };
+    let plot = captioned_panel(pen, area, title, sentences);
+    let chart = against_window(plot).series(exact_curve(study, |exact| exact.loss));
+    chart.level("limit", outcome.settings().tolerance, theme::WARNING).draw(pen, plot);
+}
+
+pub(super) fn draw_gain(pen: &mut Pen, area: Rect, study: &ClippingStudy) {
+    let whole = study.outcome.baseline.exact.gain;
+    let sentences = [
+        format!("A worker who saw a whole scene would gain {whole:.2} bits."),
+        format!("A whole scene leaks {whole:.1}."),
+    ];
+    let title =
+        if area.width < 30 { "Privacy gain · bits" } else { "Privacy information gain · bits" };
+    let plot = captioned_panel(pen, area, title, sentences);
+    let chart = against_window(plot).series(exact_curve(study, |exact| exact.gain));
+    chart.level("whole", whole, theme::BAD).draw(pen, plot);
+}
+
+pub(super) fn draw_estimated_loss(pen: &mut Pen, area: Rect, study: &ClippingStudy) {
+    let of = |trial: &Trial| (trial.loss.estimate, trial.less_smoothed_loss, trial.exact.loss);
+    draw_estimates(pen, area, "Estimated loss · bits", study, of);
+}
+
+pub(super) fn draw_estimated_gain(pen: &mut Pen, area: Rect, study: &ClippingStudy) {
+    let of = |trial: &Trial| (trial.gain.estimate, trial.less_smoothed_gain, trial.exact.gain);
+    draw_estimates(pen, area, "Estimated gain · bits", study, of);
+}
+
+/// The paper's two estimates. `of` gives a trial's estimate, its less smoothed one, and the exact value.
+fn draw_estimates(
+    pen: &mut Pen,
+    area: Rect,
+    title: &str,
+    study: &ClippingStudy,
+    of: fn(&Trial) -> (Estimate, f64, f64),
+) {
+    let (own, _, exact) = of(&study.outcome.own);
+    let (bits, exact) = (short_number(own.bits), short_number(exact));
+    let sentences = [
+        format!("A real study would measure {bits} bits where the exact value is {exact}."),
+        format!("{bits} for a true {exact}"),
+    ];
+    let plot = captioned_panel(pen, area, title, sentences);
+    let smoothing = study.outcome.settings().smoothing;
+    let name = |smoothing: f64| format!("τ {}", short_number(smoothing));
+    let intervals = study.by_window().filter_map(|(window, trial)| {
+        of(trial).0.interval.map(|(low, high)| (window as f64, low, high))
+    });
+    let series = [
+        Series::line("floor", points(study, |t| of(t).0.floor), theme::MUTED).dashed(),
+        Series::line(name(smoothing / 10.0), points(study, |t| Some(of(t).1)), theme::PINNED)
+            .marked('▲'),
+        Series::line(name(smoothing), points(study, |t| Some(of(t).0.bits)), theme::REFERENCE)
+            .marked('■')
+            .with_intervals(intervals),
+        Series::line("exact", points(study, |t| Some(of(t).2)), theme::ACCENT),
+    ];
+    against_window(plot).series(series).draw(pen, plot);
+}
+
+pub(super) fn draw_scores(pen: &mut Pen, area: Rect, study: &ClippingStudy, against_truth: bool) {
+    let tally = |trial: &Trial, aggregator: usize| match against_truth {
+        true => trial.scores[aggregator].against_truth,
+        false => trial.scores[aggregator].against_baseline,
+    };
+    let own = |aggregator| tally(&study.outcome.own, aggregator).f1();
+    let scored =
+        AGGREGATORS.iter().enumerate().filter_map(|(index, (_, name))| Some((own(index)?, name)));
+    let best = match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((f1, name)) => format!("{name} has the best F, {}", percent(f1)),
+        None => "Nothing is marked".to_owned(),
+    };
+    let sentences =
+        [format!("{best}, under {}.", study.outcome.protocol_phrase()), format!("{best}.")];
+    let title =
+        format!("Aggregators against the {}", if against_truth { "truth" } else { "baseline" });
+    let mut inside = captioned_panel(pen, area, &title, sentences);
+    let legend = AGGREGATORS.iter().enumerate().flat_map(|(index, (_, name))| {
+        let (style, mark) = theme::series(index);
+        [Span::styled(format!("─{mark}"), style), format!(" {name}  ").into()]
+    });
+    pen.line(take_top(&mut inside, 1), Line::from_iter(legend));
+    let measures: [(_, fn(&Tally) -> _); 3] =
+        [("precision", Tally::precision), ("recall", Tally::recall), ("F", Tally::f1)];
+    let plots = Layout::horizontal([Fill(1); 3]).spacing(1).areas::<3>(inside);
+    for ((name, measure), mut plot) in measures.into_iter().zip(plots) {
+        pen.line(take_top(&mut plot, 1), Line::styled(name, theme::STRONG).centered());
+        let series = (0..AGGREGATORS.len()).map(|index| {
+            let (style, mark) = theme::series(index);
+            Series::line("", points(study, |trial| measure(&tally(trial, index))), style)
+                .marked(mark)
+        });
+        Chart::new("C").x_whole().y_percent().y_includes([1.0]).series(series).draw(pen, plot);
+    }
+}
+
+pub(super) fn draw_protocols(pen: &mut Pen, area: Rect, study: &ClippingStudy) {
+    let outcome = &study.outcome;
+    let name = |exact: &Tradeoff| outcome.laboratory.name_of(exact.transformation).0;
+    let sentences = match study.best_protocol() {
+        Some(best) => [
+            format!("Within the limit, {} leaks least: {:.2} bits.", name(&best), best.gain),
+            format!("In the limit, {} leaks least.", name(&best)),
+        ],
+        None => ["No protocol's loss is within the limit.", "None is within the limit."]
+            .map(str::to_owned),
+    };
+    let plot =
+        captioned_panel(pen, area, "Protocols: loss against gain · lower left is best", sentences);
+    let tradeoffs: Vec<_> = study.tradeoffs().collect();
+    let series =
+        tradeoffs.chunk_by(|a, b| name(a) == name(b)).enumerate().map(|(index, family)| {
+            let (style, mark) = theme::series(index);
+            Series::line(
+                name(&family[0]),
+                family.iter().map(|exact| (exact.gain, exact.loss)),
+                style,
+            )
+            .marked(mark)
+        });
+    let own = [(outcome.own.exact.gain, outcome.own.exact.loss)];
+    let own = Series::line("now", own, theme::STRONG).marked('◉').scattered();
+    let chart =
+        Chart::new("gain, bits").x_includes([0.0]).y_includes([0.0]).series(series).series([own]);
+    chart.level("limit", outcome.settings().tolerance, theme::MUTED).draw(pen, plot);
+}
