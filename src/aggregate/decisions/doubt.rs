@@ -39,8 +39,9 @@ impl Doubts {
         let rival = votes(answers, task).into_iter().find(|vote| vote.0 != label);
         match rival {
             _ if posteriors.is_tie(task) => {
-                let tied: Vec<_> = posteriors.leaders(task).map(name).collect();
-                format!("a tie between {}", tied.join(" and "))
+                let mut tied: Vec<_> = posteriors.leaders(task).map(name).collect();
+                let last = tied.pop().unwrap_or_default();
+                format!("a tie between {} and {last}", tied.join(", "))
             }
             Some((rival, count)) if count > support => {
                 format!("the label overrules the vote: {count} of {total} said {}", name(rival))

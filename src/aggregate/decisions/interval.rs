@@ -31,10 +31,18 @@ impl Interval {
         Self { estimate, low: centre - reach, high: centre + reach }.within_unit()
     }
 
+    /// To this many decimals, and never −0.
+    pub fn rounded(self, decimals: i32) -> Self {
+        let scale = 10_f64.powi(decimals);
+        self.map(|end| (end * scale).round() / scale + 0.0)
+    }
+
+    fn map(self, change: impl Fn(f64) -> f64) -> Self {
+        Self { estimate: change(self.estimate), low: change(self.low), high: change(self.high) }
+    }
+
     pub(super) fn within_unit(self) -> Self {
-        let [estimate, low, high] =
-            [self.estimate, self.low, self.high].map(|end| end.clamp(0.0, 1.0));
-        Self { estimate, low, high }
+        self.map(|end| end.clamp(0.0, 1.0))
     }
 }
 

@@ -172,7 +172,7 @@ impl Norms {
         let all = counted(row.answers as usize, "answer");
         let outvoted = format!("outvoted on {} of {all}", row.outvoted);
         let skill = row.skill.zip(self.skill).map_or_else(String::new, |(own, crowd)| {
-            format!(" (skill {:.2}, the crowd's {:.2})", own.estimate, crowd.estimate)
+            format!(" (skill {:.2}, the crowd's {:.2})", own.rounded(2).estimate, crowd.estimate)
         });
         match row.finding {
             Finding::Colluding => row.collusion.partners.first().map_or_else(String::new, |partner| {
@@ -188,7 +188,7 @@ impl Norms {
             Finding::Inverted => format!("is wrong more often than a guess would be{skill}, and {outvoted}"),
             Finding::Random if row.verdict == Verdict::Block => format!("does no better than guessing{skill}, and is {outvoted}"),
             Finding::Random => format!("may be guessing{skill}, and is {outvoted}"),
-            Finding::Weak => format!("is far less accurate than the crowd{skill}, and {outvoted}"),
+            Finding::Weak => format!("seems far less accurate than the crowd{skill}, and is {outvoted}"),
             Finding::Hasty => "is very fast, and the answers do not yet show care".to_owned(),
             Finding::Sound => format!("clearly does better than guessing over {all}{skill}"),
             Finding::PassesGold => "clearly does better than guessing on gold tasks".to_owned(),

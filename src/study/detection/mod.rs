@@ -105,17 +105,24 @@ impl Detection {
         self.scores.iter().filter(|&&score| score > threshold).count()
     }
 
-    /// What flagging above `threshold` comes to, in a sentence or two.
-    pub fn summary(&self, threshold: f64) -> String {
-        let (flagged, tally) =
-            (thousands(self.flagged_above(threshold)), self.unseen.tally(threshold));
-        let flags = format!("The ELM flags {flagged} of {}", counted(self.scores.len(), "worker"));
+    /// What flagging above `threshold` comes to, as the rest of a sentence about the ELM.
+    pub fn catch(&self, threshold: f64) -> String {
         if self.unseen.scores.is_empty() {
-            return format!("{flags}.");
+            return format!(
+                "flags {} of {}",
+                thousands(self.flagged_above(threshold)),
+                counted(self.scores.len(), "worker")
+            );
         }
+        let tally = self.unseen.tally(threshold);
         let spammers = counted(tally.true_positives + tally.false_negatives, "spammer");
         let honest = counted(tally.false_positives + tally.true_negatives, "honest worker");
         let [caught, accused] = [tally.true_positives, tally.false_positives].map(thousands);
+        format!("catches {caught} of {spammers} and accuses {accused} of {honest}")
+    }
+
+    /// [`Self::catch`] as a sentence, and how far the scores can be relied on.
+    pub fn summary(&self, threshold: f64) -> String {
         let ranking = match self.unseen.auc() {
             Some(auc) if auc < USEFUL_AUC => {
                 format!(" At AUC {auc:.2}, behaviour says little about who spams.")
@@ -123,9 +130,7 @@ impl Detection {
             Some(auc) => format!(" AUC {auc:.2}."),
             None => String::new(),
         };
-        format!(
-            "{flags}: it catches {caught} of {spammers} and accuses {accused} of {honest}.{ranking}"
-        )
+        format!("The ELM {}.{ranking}", self.catch(threshold))
     }
 
     /// [`Self::metrics`], for a command whose only result is this.

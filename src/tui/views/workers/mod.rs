@@ -1,54 +1,298 @@
-//! The Workers view.
+//! The Workers view: whom to trust, what to relabel, and what excluding someone changes.
 
-use ratatui::layout::Rect;
+mod detail;
+mod exclusion;
+mod roster;
+mod tasks;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use detail::Detail;
+use exclusion::Exclusions;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+pub(super) use roster::SuspectsPane;
+use roster::{Order, Roster, Sort};
+use tasks::DoubtList;
+pub(super) use tasks::DoubtsPane;
 
 use super::View;
-use crate::tui::keys::Binding;
+use crate::aggregate::decisions::Verdict;
+use crate::study::Run;
+use crate::tui::jobs::Derived;
+use crate::tui::keys::Key::{self, Char, Down, Esc, Left, PageDown, PageUp, Right, Up};
+use crate::tui::keys::{Binding, bind};
+use crate::tui::look::theme;
 use crate::tui::session::Session;
-use crate::tui::widgets::Pen;
+use crate::tui::widgets::{Input, Motion, Pen, Selection, Typed, take_bottom};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pane {
+    Workers,
+    Detail,
+    Effect,
+    Doubts,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Action {
+    Move(Motion),
+    Sort { forward: bool },
+    Reverse,
+    Search,
+    ClearSearch,
+    Exclude,
+    ExcludeBlocked,
+    IncludeAll,
+    SaveExcluded,
+}
+
+/// What the typed text is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Prompt {
+    WorkerSearch,
+    TaskSearch,
+    FileName,
+}
 
 #[derive(Default)]
-pub(super) struct WorkersView;
+pub(super) struct WorkersView {
+    /// The flag says whether the rows of excluded workers were there to be had.
+    roster: Derived<(Run, bool, Order), Arc<Roster>>,
+    /// The roster that `selection` points into.
+    shown: Option<Arc<Roster>>,
+    order: Order,
+    selection: Selection,
+    detail: Option<Detail>,
+    doubts: DoubtList,
+    exclusions: Exclusions,
+    typing: Option<(Prompt, Input)>,
+}
 
 impl View for WorkersView {
-    type Pane = ();
-    type Action = ();
+    type Pane = Pane;
+    type Action = Action;
 
     const NAME: &'static str = "Workers";
-    const KEYS: &'static [Binding<()>] = &[];
+    const KEYS: &'static [Binding<Action>] = &[
+        bind(&[Char('x')], Action::Exclude, "exclude", "Exclude this worker, or take them back"),
+        bind(
+            &[Left, Char('h')],
+            Action::Sort { forward: false },
+            "sort",
+            "Sort by the column to the left",
+        ),
+        bind(
+            &[Right, Char('l')],
+            Action::Sort { forward: true },
+            "sort",
+            "Sort by the column to the right",
+        ),
+        bind(&[Char('v')], Action::Reverse, "", "Reverse the order"),
+        bind(
+            &[Char('/')],
+            Action::Search,
+            "search",
+            "Search ids, verdicts and kinds; among tasks, ids and labels",
+        ),
+        bind(&[Esc], Action::ClearSearch, "", "Show every row again"),
+        bind(
+            &[Char('X')],
+            Action::ExcludeBlocked,
+            "",
+            "Exclude every worker whose verdict is block",
+        ),
+        bind(&[Char('c')], Action::IncludeAll, "", "Take every excluded worker back"),
+        bind(
+            &[Char('W')],
+            Action::SaveExcluded,
+            "",
+            "Write the excluded workers to a file for --exclude-workers",
+        ),
+        bind(&[Up, Char('k')], Action::Move(Motion::Up), "", "The row above"),
+        bind(&[Down, Char('j')], Action::Move(Motion::Down), "", "The row below"),
+        bind(&[PageUp], Action::Move(Motion::PageUp), "", "A page up"),
+        bind(&[PageDown], Action::Move(Motion::PageDown), "", "A page down"),
+        bind(&[Char('g')], Action::Move(Motion::First), "", "The first row"),
+        bind(&[Char('G')], Action::Move(Motion::Last), "", "The last row"),
+    ];
 
-    fn layout(&self, area: Rect, _: &Session) -> Vec<((), Rect)> {
-        vec![((), area)]
+    fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
+        let Some(run) = session.run().filter(|_| session.moment().is_iteration()) else {
+            return vec![(Pane::Workers, area)];
+        };
+        let excludes = !run.labelling().excluded().is_empty();
+        let [workers, detail, effect, doubts];
+        if area.width >= 120 && area.height >= 30 {
+            let [upper, lower] = Layout::vertical([Fill(3), Fill(2)]).areas(area);
+            let side = Length(area.width * 3 / 8);
+            [workers, detail] = Layout::horizontal([Fill(1), side]).areas(upper);
+            [doubts, effect] =
+                Layout::horizontal([Fill(1), if excludes { side } else { Length(0) }]).areas(lower);
+        } else {
+            let (lower, corner);
+            [workers, lower] =
+                Layout::vertical([Fill(1), Length((area.height / 2).max(11))]).areas(area);
+            [detail, corner] = Layout::horizontal([Fill(1), Fill(1)]).areas(lower);
+            [effect, doubts] =
+                if excludes { [corner, Rect::default()] } else { [Rect::default(), corner] };
+        }
+        let mut panes = vec![(Pane::Workers, workers), (Pane::Detail, detail)];
+        panes.extend(excludes.then_some((Pane::Effect, effect)));
+        panes.push((Pane::Doubts, doubts));
+        panes
     }
 
-    fn draw(&self, (): (), pen: &mut Pen, area: Rect, _: &Session) {
-        let inside = pen.panel(area, Self::NAME);
-        pen.notice(inside, "This view is not built yet.");
+    fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
+        if session.run().is_none() {
+            return session.draw_waiting(pen, area, Self::NAME);
+        }
+        match (pane, &self.shown) {
+            _ if !session.moment().is_iteration() => {
+                let inside = pen.panel(area, Self::NAME);
+                pen.notice(inside, "Workers are judged by their answers, from iteration 0. Press n to go on, or end to jump there.");
+            }
+            (Pane::Doubts, _) => self.doubts.draw(pen, area),
+            (Pane::Effect, _) => self.exclusions.draw(pen, area),
+            (Pane::Workers, Some(roster)) => roster.draw(pen, area, &self.selection),
+            (Pane::Detail, Some(roster)) => detail::draw(pen, area, roster, self.detail.as_ref()),
+            (_, None) => {
+                let inside = pen.panel(area, Self::NAME);
+                pen.progress(inside, self.roster.status().unwrap_or_default());
+            }
+        }
+        if let Some((prompt, input)) = self.typing.as_ref().filter(|_| pen.focused) {
+            let label = if *prompt == Prompt::FileName { " write to: " } else { " search: " };
+            let row = take_bottom(&mut { area }, 1).inner(ratatui::layout::Margin::new(1, 0));
+            pen.line(
+                row,
+                ratatui::text::Span::styled(format!("{label:0$}", row.width.into()), theme::ACCENT),
+            );
+            let [_, field] = Layout::horizontal([Length(label.len() as u16), Fill(1)]).areas(row);
+            input.draw(pen, field);
+        }
     }
 
-    fn act(&mut self, (): (), (): (), _: &mut Session) {}
+    fn act(&mut self, action: Action, pane: Pane, session: &mut Session) {
+        let Some(roster) = self.shown.clone().filter(|_| session.moment().is_iteration()) else {
+            return;
+        };
+        match (action, pane) {
+            (Action::Move(motion), Pane::Doubts) => self.doubts.apply(motion),
+            (Action::Move(motion), Pane::Effect) => self.exclusions.apply(motion),
+            (Action::Move(motion), _) => self.selection.apply(motion, roster.rows.len()),
+            (Action::Sort { forward }, _) => {
+                self.order = Order {
+                    sort: Sort::beside(self.order.sort, forward, &roster),
+                    is_reversed: false,
+                    ..self.order.clone()
+                };
+            }
+            (Action::Reverse, _) => self.order.is_reversed = !self.order.is_reversed,
+            (Action::Search, Pane::Doubts) => {
+                self.typing = Some((Prompt::TaskSearch, Input::suggesting(&self.doubts.search)))
+            }
+            (Action::Search, _) => {
+                self.typing = Some((Prompt::WorkerSearch, Input::suggesting(&self.order.search)))
+            }
+            (Action::ClearSearch, Pane::Doubts) => self.doubts.search.clear(),
+            (Action::ClearSearch, _) => self.order.search.clear(),
+            (Action::Exclude, _) => {
+                if let Some(worker) = self.chosen() {
+                    exclusion::toggle(&roster, worker, session);
+                }
+            }
+            (Action::ExcludeBlocked, _) => {
+                exclusion::add_all(roster.named(Verdict::Block), session)
+            }
+            (Action::IncludeAll, _) => exclusion::clear(session),
+            (Action::SaveExcluded, _) if roster.labelling().excluded().is_empty() => {
+                session.say("nobody is excluded; x excludes a worker")
+            }
+            (Action::SaveExcluded, _) => {
+                self.typing = Some((Prompt::FileName, Input::suggesting("excluded.csv")))
+            }
+        }
+    }
+
+    fn refresh(&mut self, session: &mut Session) {
+        let Some(run) = session.run().cloned() else { return self.shown = None };
+        self.exclusions.refresh(&run, &session.jobs);
+        self.doubts.refresh(&run, &session.jobs);
+        let (everyone, order) = (self.exclusions.everyone(&run).cloned(), self.order.clone());
+        let key = (run.clone(), everyone.is_some(), order.clone());
+        self.roster.update(&session.jobs, key, move |progress| {
+            Roster::new(run, everyone, order, progress).map(Arc::new)
+        });
+        if let Some(latest) = self
+            .roster
+            .value()
+            .filter(|latest| !self.shown.as_ref().is_some_and(|shown| Arc::ptr_eq(shown, latest)))
+        {
+            // A new order starts at its top. Otherwise the cursor stays with its worker.
+            let followed = self
+                .chosen()
+                .filter(|_| self.shown.as_ref().is_some_and(|shown| shown.order == latest.order));
+            let has_moved = self.selection.index > 0 || !latest.labelling().excluded().is_empty();
+            let place = followed
+                .filter(|_| has_moved)
+                .and_then(|worker| latest.rows.iter().position(|&row| row as usize == worker));
+            (self.selection.index, self.shown, self.detail) =
+                (place.unwrap_or(0), Some(latest.clone()), None);
+        }
+        let chosen = self.chosen();
+        if self.detail.as_ref().map(|detail| detail.worker) != chosen {
+            self.detail = self
+                .shown
+                .as_ref()
+                .zip(chosen)
+                .map(|(roster, worker)| Detail::of(roster.result_for(worker), worker));
+        }
+    }
+
+    fn is_typing(&self) -> bool {
+        self.typing.is_some()
+    }
+
+    fn type_key(&mut self, key: Key, session: &mut Session) {
+        let Some((prompt, input)) = &mut self.typing else { return };
+        let is_done = match (input.press(key), *prompt, &self.shown) {
+            (Typed::Entered, Prompt::FileName, Some(roster)) => {
+                self.exclusions.save(&input.text(), roster, session)
+            }
+            (typed, ..) => typed != Typed::Editing,
+        };
+        self.follow_search();
+        if is_done {
+            self.typing = None;
+        }
+    }
+
+    fn paste(&mut self, text: &str) {
+        if let Some((_, input)) = &mut self.typing {
+            input.paste(text);
+        }
+        self.follow_search();
+    }
 }
 
-/// This view's pane on the Overview.
-#[derive(Default)]
-pub(super) struct SuspectsPane;
+impl WorkersView {
+    fn chosen(&self) -> Option<usize> {
+        self.shown.as_ref()?.rows.get(self.selection.index).map(|&worker| worker as usize)
+    }
 
-impl SuspectsPane {
-    pub fn refresh(&mut self, _: &Session) {}
-
-    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
-        pen.panel(area, "SuspectsPane");
+    fn follow_search(&mut self) {
+        match &self.typing {
+            Some((Prompt::WorkerSearch, input)) => self.order.search = input.text(),
+            Some((Prompt::TaskSearch, input)) => self.doubts.search = input.text(),
+            _ => {}
+        }
     }
 }
 
-/// This view's pane on the Overview.
-#[derive(Default)]
-pub(super) struct DoubtsPane;
-
-impl DoubtsPane {
-    pub fn refresh(&mut self, _: &Session) {}
-
-    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
-        pen.panel(area, "DoubtsPane");
-    }
+/// Whether any of `texts` holds `search`, which is in lower case.
+fn is_found(search: &str, texts: &[&str]) -> bool {
+    search.is_empty() || texts.iter().any(|text| text.to_lowercase().contains(search))
 }

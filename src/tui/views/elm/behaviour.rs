@@ -1,0 +1,73 @@
+//! One worker's events in each hour of the day.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use crate::records::activity::EventKind;
+use crate::spam::BehaviourMatrix;
+use crate::study::detection::Detection;
+use crate::text::counted;
+use crate::tui::look::theme;
+use crate::tui::widgets::{Pen, take_top};
+
+const LABEL_WIDTH: usize = 7;
+
+pub(super) fn draw(pen: &mut Pen, area: Rect, detection: &Detection, worker: usize) {
+    let (name, history) = (detection.workers.get(worker), detection.history(worker));
+    let mut inside =
+        pen.panel(area, &format!("{name} by hour · % of their events, and time for a task"));
+    let (tasks, seconds) = detection.pace(worker);
+    let mut sentence = format!("{name} finished {}", counted(tasks, "task"));
+    sentence.extend(seconds.map(|seconds| match seconds {
+        ..120.0 => format!(", typically in {seconds:.0} s"),
+        _ => format!(", typically in {:.0} min", seconds / 60.0),
+    }));
+    sentence.extend(history.distance_km().map(|km| format!(", and moved {km:.1} km")));
+    sentence.push('.');
+    if detection.recorded_activity().is_some_and(|activity| !activity.has_clock) {
+        return pen.notice(inside, &format!("{sentence} This activity has no times of day."));
+    }
+
+    let matrix = BehaviourMatrix::of(&history);
+    // The last cell may lose the space after it, which is what fits 24 hours into 80 columns.
+    let width = ((usize::from(inside.width) + 1).saturating_sub(LABEL_WIDTH) / matrix.shares.len())
+        .clamp(3, 6);
+    let look = pen.look;
+    let mut draw_row = |label: &str, cells: Vec<(String, Style)>| {
+        let mut line = Line::from(format!("{label:LABEL_WIDTH$}"));
+        for (hour, (text, style)) in cells.into_iter().enumerate() {
+            line.push_span(Span::styled(format!("{text:>0$}", width - 1), style));
+            line.extend((hour + 1 < matrix.shares.len()).then(|| Span::styled(" ", style)));
+        }
+        pen.line(take_top(&mut inside, 1), line);
+    };
+    let heat = |value: f64, largest: f64| match value {
+        0.0 => ("·".to_owned(), theme::MUTED),
+        _ => (format!("{:.0}", value.clamp(1.0, 99.0)), look.heat(value / largest)),
+    };
+    draw_row(
+        "hour",
+        (0..matrix.shares.len()).map(|hour| (hour.to_string(), theme::MUTED)).collect(),
+    );
+    let largest = 100.0 * matrix.shares.as_flattened().iter().copied().fold(0.0, f64::max);
+    for kind in EventKind::ALL {
+        draw_row(
+            kind.name(),
+            matrix.shares.iter().map(|hour| heat(100.0 * hour[kind as usize], largest)).collect(),
+        );
+    }
+    let longest = matrix.seconds.iter().flatten().copied().fold(0.0, f64::max);
+    let (label, unit) = match longest {
+        ..99.5 => ("seconds", 1.0),
+        ..5970.0 => ("minutes", 60.0),
+        _ => ("hours", 3600.0),
+    };
+    let duration = |seconds: &Option<f64>| match seconds.map(|seconds| seconds / unit) {
+        Some(..0.5) => ("<1".to_owned(), theme::PLAIN),
+        Some(time) => (format!("{:.0}", time.min(99.0)), theme::PLAIN),
+        None => ("·".to_owned(), theme::MUTED),
+    };
+    draw_row(label, matrix.seconds.iter().map(duration).collect());
+    pen.caption(&mut inside, &sentence, 1);
+}

@@ -1,0 +1,118 @@
+//! The ELM's hits and misses at the threshold.
+
+use ratatui::layout::{Margin, Rect};
+
+use super::curves::Digest;
+use super::{detection, threshold};
+use crate::statistics::{Tally, share};
+use crate::study::detection::Detection;
+use crate::text::{counted, thousands};
+use crate::tui::jobs::{Derived, Same};
+use crate::tui::look::theme;
+use crate::tui::session::Session;
+use crate::tui::widgets::{HeatMap, Pen, take_top};
+
+/// Draws the matrix at the top of `area`, and takes those rows from it.
+fn draw_matrix(pen: &mut Pen, area: &mut Rect, corner: &str, tally: Tally) {
+    let counts = [
+        [tally.true_negatives, tally.false_positives],
+        [tally.false_negatives, tally.true_positives],
+    ];
+    let cell = |row: usize, column: usize| {
+        let count = counts[row][column];
+        (thousands(count), share(count, counts[row][0] + counts[row][1]).unwrap_or(0.0))
+    };
+    let [rows, columns] = [["is honest", "is spammer"], ["passed", "flagged"]]
+        .map(|names| names.map(String::from).to_vec());
+    HeatMap { corner, rows, columns, cell: &cell }.draw(pen, area);
+}
+
+fn rates(tally: Tally) -> String {
+    let whole =
+        |rate: Option<f64>| rate.map_or("–".to_owned(), |rate| format!("{:.0}%", 100.0 * rate));
+    format!("precision {} recall {}", whole(tally.precision()), whole(tally.recall()))
+}
+
+/// The matrices of the unseen and of the training workers.
+pub(super) fn draw_both(pen: &mut Pen, area: Rect, digest: &Digest, threshold: f64) {
+    let detection = &digest.detection;
+    let inside = pen.panel(area, &format!("Flagged above {threshold:.2}"));
+    let mut inside = inside.inner(Margin::new(u16::from(inside.width > 30), 0));
+    let spacing = u16::from(inside.height >= 9);
+    for (name, scored) in [("unseen", &detection.unseen), ("training", &detection.training)] {
+        if !scored.scores.is_empty() {
+            let tally = scored.tally(threshold);
+            draw_matrix(pen, &mut inside, name, tally);
+            pen.line(take_top(&mut inside, 1), rates(tally));
+            take_top(&mut inside, spacing);
+        }
+    }
+    if detection.unseen.scores.is_empty() {
+        pen.paragraph(
+            &mut inside,
+            "No worker here has a label, so the flags cannot be checked. Name some in elm.labels.",
+            theme::PLAIN,
+        );
+    }
+    let (model, trainees) = (&detection.model, counted(detection.training.scores.len(), "worker"));
+    let origin = match detection.recorded_activity() {
+        _ if detection.training.scores.is_empty() => "The model was read from a file.".to_owned(),
+        Some(_) => format!(
+            "It learnt from {trainees}. As unseen, each is scored by models that left them out."
+        ),
+        None => format!(
+            "It learnt from a separate crowd of {trainees}, half of them spammers, and never saw this run's."
+        ),
+    };
+    let (units, features) =
+        (counted(model.elm.layer.units(), "hidden unit"), model.features.name());
+    let rows = inside.height;
+    pen.caption(
+        &mut inside,
+        &format!(
+            "{origin} It has {units} on the {features} features, and λ = {}.",
+            model.elm.lambda
+        ),
+        rows,
+    );
+}
+
+/// The ELM's pane on the Overview.
+#[derive(Default)]
+pub(in crate::tui::views) struct ElmPane(Derived<Same<Detection>, Digest>);
+
+impl ElmPane {
+    pub fn refresh(&mut self, session: &Session) {
+        Digest::update(&mut self.0, session);
+    }
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect, session: &Session) {
+        let detection = match detection(session) {
+            Ok(detection) => detection,
+            Err(reason) => {
+                let inside = pen.panel(area, "ELM");
+                return pen.notice(inside, reason);
+            }
+        };
+        let (threshold, unseen) = (threshold(session), detection.unseen.scores.len());
+        let title = if unseen == 0 {
+            "ELM".to_owned()
+        } else {
+            format!("ELM · {}", counted(unseen, "unseen worker"))
+        };
+        let mut inside = pen.panel(area, &title).inner(Margin::new(1, 0));
+        let sentence = format!("It {}.", detection.catch(threshold));
+        if unseen == 0 {
+            return pen.notice(inside, &sentence);
+        }
+        let tally = detection.unseen.tally(threshold);
+        draw_matrix(pen, &mut inside, "", tally);
+        pen.footer(area, rates(tally));
+        take_top(&mut inside, 1);
+        pen.paragraph(&mut inside, &sentence, theme::PLAIN);
+        if let Some(digest) = self.0.value().filter(|_| inside.height >= 7) {
+            take_top(&mut inside, 1);
+            digest.score_chart(threshold).draw(pen, inside);
+        }
+    }
+}

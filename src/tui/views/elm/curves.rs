@@ -1,0 +1,133 @@
+//! What does not depend on the threshold: the ranking, the ROC curves and the spread of scores.
+
+use std::sync::Arc;
+
+use ratatui::layout::{Margin, Rect};
+
+use crate::statistics::share;
+use crate::study::detection::{Detection, Scored};
+use crate::tui::jobs::{Derived, Same};
+use crate::tui::look::theme;
+use crate::tui::session::Session;
+use crate::tui::widgets::{Chart, Pen, Series, take_top};
+
+const SCORE_BINS: usize = 10;
+/// More points than this add nothing to a curve on a terminal.
+const MOST_POINTS: usize = 1_000;
+
+pub(super) struct Digest {
+    pub detection: Arc<Detection>,
+    /// Workers by falling score.
+    pub ranked: Vec<u32>,
+    unseen: Roc,
+    training: Roc,
+    /// For honest workers, spammers and the unlabelled, the share in each bin of score.
+    spreads: [Vec<(f64, f64)>; 3],
+}
+
+struct Roc {
+    points: Vec<(f64, f64)>,
+    area: Option<f64>,
+}
+
+impl Roc {
+    fn of(scored: &Scored) -> Self {
+        let all = scored.roc();
+        let thinned = all.iter().step_by(all.len() / MOST_POINTS + 1).chain(all.last());
+        Self { points: thinned.copied().collect(), area: scored.auc() }
+    }
+}
+
+fn spread(detection: &Detection, label: Option<bool>) -> Vec<(f64, f64)> {
+    let mut counts = [0; SCORE_BINS];
+    for (score, _) in
+        detection.scores.iter().zip(&detection.labels).filter(|worker| *worker.1 == label)
+    {
+        counts[((score * SCORE_BINS as f64) as usize).min(SCORE_BINS - 1)] += 1;
+    }
+    let point = |bin: usize| {
+        Some(((bin as f64 + 0.5) / SCORE_BINS as f64, share(counts[bin], counts.iter().sum())?))
+    };
+    (0..SCORE_BINS).filter_map(point).collect()
+}
+
+impl Digest {
+    pub fn update(derived: &mut Derived<Same<Detection>, Self>, session: &Session) {
+        let Ok(detection) = super::detection(session).cloned() else { return };
+        derived.update(&session.jobs, Same(detection.clone()), move |_| {
+            let scores = &detection.scores;
+            let mut ranked: Vec<_> = (0..scores.len() as u32).collect();
+            ranked.sort_by(|&a, &b| scores[b as usize].total_cmp(&scores[a as usize]));
+            Ok(Self {
+                ranked,
+                unseen: Roc::of(&detection.unseen),
+                training: Roc::of(&detection.training),
+                spreads: [Some(false), Some(true), None].map(|label| spread(&detection, label)),
+                detection,
+            })
+        });
+    }
+
+    pub fn draw_roc(&self, pen: &mut Pen, area: Rect, threshold: f64) {
+        let Some(auc) = self.unseen.area else {
+            let inside = pen.panel(area, "ROC");
+            return pen.notice(inside, "A ROC curve needs both spammers and honest workers.");
+        };
+        let inside = pen.panel(area, &format!("ROC · AUC {auc:.2} · spammers caught"));
+        let is_roomy = inside.width >= 44 && inside.height >= 12;
+        let mut inside = inside.inner(Margin::new(u16::from(is_roomy), 0));
+        let tally = self.detection.unseen.tally(threshold);
+        let here = share(tally.false_positives, tally.false_positives + tally.true_negatives)
+            .zip(tally.recall());
+        let mut chart = Chart::new("honest accused").x_percent().y_percent();
+        if is_roomy {
+            let sentence = format!(
+                "A spammer outscores an honest worker {:.0}% of the time; guessing would give 50%.",
+                100.0 * auc
+            );
+            pen.caption(&mut inside, &sentence, 2);
+            let training = self.training.area.map(|_| {
+                Series::line("training", self.training.points.clone(), theme::REFERENCE).dashed()
+            });
+            chart = chart
+                .series([Series::line("", [(0.0, 0.0), (1.0, 1.0)], theme::MUTED).dashed()])
+                .series(training);
+        } else {
+            pen.line(take_top(&mut inside, 1), "↑caught →accused ●now");
+        }
+        let curve = Series::line(
+            if is_roomy { "unseen" } else { "" },
+            self.unseen.points.clone(),
+            theme::ACCENT,
+        );
+        chart
+            .series([
+                curve,
+                Series::line(if is_roomy { "threshold" } else { "" }, here, theme::STRONG)
+                    .scattered()
+                    .marked('●'),
+            ])
+            .draw(pen, inside);
+    }
+
+    pub fn score_chart(&self, threshold: f64) -> Chart {
+        let kinds = ["honest", "spammers", "unlabelled"].into_iter().zip(&self.spreads).enumerate();
+        let curves =
+            kinds.filter(|(_, (_, points))| !points.is_empty()).map(|(index, (name, points))| {
+                let (style, mark) = theme::series(index);
+                Series::line(name, points.clone(), style).marked(mark)
+            });
+        let top = self.spreads.iter().flatten().map(|point| point.1).fold(0.0, f64::max);
+        let cut =
+            Series::line("threshold", [(threshold, 0.0), (threshold, top)], theme::PLAIN).dashed();
+        Chart::new("score").x_includes([0.0, 1.0]).y_percent().series(curves).series([cut])
+    }
+
+    pub fn draw_scores(&self, pen: &mut Pen, area: Rect, threshold: f64) {
+        let mut inside = pen.panel(area, "Scores · share of each kind").inner(Margin::new(1, 0));
+        if inside.height >= 9 {
+            pen.caption(&mut inside, "Workers right of the threshold are flagged. Where the kinds overlap, every threshold makes mistakes.", 2);
+        }
+        self.score_chart(threshold).draw(pen, inside);
+    }
+}

@@ -1,0 +1,146 @@
+//! One worker's verdict and confusion matrix.
+
+use ratatui::layout::{Margin, Rect};
+
+use super::roster::{Roster, place_in_crowd, verdict_style};
+use crate::aggregate::decisions::{Interval, Verdict, WorkerRow};
+use crate::study::labelling::Labelling;
+use crate::text::{counted, percent};
+use crate::tui::look::theme;
+use crate::tui::widgets::{Chart, HeatMap, Pen, Series, take_top};
+
+/// No terminal shows more classes than this.
+const MOST_CLASSES: usize = 60;
+
+pub(super) struct Detail {
+    pub worker: usize,
+    /// The expected count of each answer, for each label.
+    confusion: Vec<Vec<f64>>,
+}
+
+impl Detail {
+    /// One pass over the workers' column, which is quick enough for a key press at any size.
+    pub fn of(labelling: &Labelling, worker: usize) -> Self {
+        let answers = &labelling.dataset().answers;
+        let classes = answers.classes().len().min(MOST_CLASSES);
+        let (mut confusion, mut task) = (vec![vec![0.0; classes]; classes], 0);
+        for (index, _) in
+            answers.worker_column().iter().enumerate().filter(|entry| *entry.1 as usize == worker)
+        {
+            while answers.range(task).end <= index {
+                task += 1;
+            }
+            let said = usize::from(answers.class_column()[index]);
+            for (row, chance) in confusion
+                .iter_mut()
+                .zip(labelling.posteriors().row(task))
+                .filter(|_| said < classes)
+            {
+                row[said] += chance;
+            }
+        }
+        Self { worker, confusion }
+    }
+
+    fn draw_matrix(&self, pen: &mut Pen, area: &mut Rect, labelling: &Labelling) {
+        let names: Vec<_> = labelling
+            .answers()
+            .classes()
+            .iter()
+            .take(self.confusion.len())
+            .map(str::to_owned)
+            .collect();
+        let totals: Vec<f64> = self.confusion.iter().map(|row| row.iter().sum()).collect();
+        let cell = |label: usize, said: usize| {
+            let count = self.confusion[label][said];
+            (format!("{count:.0}"), count / totals[label].max(1.0))
+        };
+        HeatMap { corner: "is ↓ said →", rows: names.clone(), columns: names, cell: &cell }
+            .draw(pen, area);
+    }
+}
+
+pub(super) fn draw(pen: &mut Pen, area: Rect, roster: &Roster, detail: Option<&Detail>) {
+    let Some((detail, row)) = detail.and_then(|detail| Some((detail, roster.row(detail.worker)?)))
+    else {
+        let inside = pen.panel(area, "Worker");
+        return pen.notice(inside, "No worker matches the search.");
+    };
+    let (name, absence) = (roster.name(detail.worker), roster.absence(detail.worker));
+    let title = format!(
+        "Worker {name} · {}",
+        absence.map_or_else(|| counted(row.answers as usize, "answer"), str::to_owned)
+    );
+    let mut inside = pen.panel(area, &title).inner(Margin::new(1, 0));
+    if row.answers == 0 {
+        let why = match absence {
+            Some("excluded") => "Their answers are left out.",
+            Some(_) => {
+                "The ELM flagged their behaviour, so none of their answers count. View 4 shows it."
+            }
+            None => {
+                "None of their answers are left: they had no task, or failed the location check."
+            }
+        };
+        return pen.notice(inside, why);
+    }
+    let gap = u16::from(inside.height > 14);
+    pen.paragraph(
+        &mut inside,
+        &format!("{}: {}.", row.verdict.name(), roster.reason(detail.worker)),
+        verdict_style(row.verdict).remove_modifier(theme::MUTED.add_modifier),
+    );
+    take_top(&mut inside, gap);
+    detail.draw_matrix(pen, &mut inside, roster.labelling());
+    take_top(&mut inside, gap);
+    let figures = figures(row, roster);
+    pen.lines(take_top(&mut inside, figures.len() as u16 + gap), figures);
+    if inside.height >= 8 {
+        let clouds =
+            Verdict::ALL.iter().zip(&roster.clouds).rev().filter(|cloud| !cloud.1.is_empty());
+        let clouds = clouds.map(|(&verdict, points)| {
+            let (name, mark) = match verdict {
+                Verdict::Block => ("block", '✗'),
+                Verdict::Review => ("review", '▲'),
+                Verdict::NotEnoughEvidence => ("unsure", '·'),
+                Verdict::Keep => ("keep", '○'),
+            };
+            Series::line(name, points.clone(), verdict_style(verdict)).scattered().marked(mark)
+        });
+        let own = Series::line("this one", place_in_crowd(row), theme::ACCENT.bold())
+            .scattered()
+            .marked('●');
+        pen.line(take_top(&mut inside, 1), "Everyone's accuracy, against their answers");
+        Chart::new("answers").x_whole().y_percent().series(clouds).series([own]).draw(pen, inside);
+    }
+}
+
+fn figures(row: &WorkerRow, roster: &Roster) -> Vec<String> {
+    let share = |share: Interval| {
+        format!("{} ({} to {})", percent(share.estimate), percent(share.low), percent(share.high))
+    };
+    let skill =
+        |skill: Interval| format!("{:.2} ({:.2} to {:.2})", skill.estimate, skill.low, skill.high);
+    let mut figures = vec![
+        ("accuracy", row.accuracy.map(share)),
+        ("on gold", row.gold_accuracy().map(share)),
+        ("skill", row.skill.map(|exact| skill(exact.rounded(2)))),
+        (
+            "outvoted",
+            Some(format!("on {} of {}", row.outvoted, counted(row.answers as usize, "answer"))),
+        ),
+        ("pace", row.seconds.map(|seconds| format!("{seconds:.1} s an answer"))),
+    ];
+    figures.extend(row.collusion.partners.iter().map(|partner| {
+        (
+            "matches",
+            Some(format!(
+                "{} on {} of {}",
+                roster.name(partner.worker as usize),
+                partner.matches,
+                partner.shared
+            )),
+        )
+    }));
+    figures.into_iter().filter_map(|(name, figure)| Some(format!("{name:9}{}", figure?))).collect()
+}

@@ -1,0 +1,365 @@
+//! The table of workers.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::style::Style;
+use ratatui::text::Span;
+
+use super::is_found;
+use crate::aggregate::decisions::{Interval, Verdict, WorkerReport, WorkerRow, krippendorff_alpha};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::study::Run;
+use crate::study::labelling::Labelling;
+use crate::text::{counted, thousands};
+use crate::tui::jobs::Derived;
+use crate::tui::look::theme;
+use crate::tui::session::Session;
+use crate::tui::widgets::{Column, Pen, Selection};
+
+const MOST_POINTS: usize = 1_000;
+
+/// The columns, by each of which the table can be sorted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(super) enum Sort {
+    Name,
+    #[default]
+    Verdict,
+    Answers,
+    Accuracy,
+    Score,
+    Gold,
+    Seconds,
+    Collusion,
+}
+
+impl Sort {
+    pub fn beside(self, forward: bool, roster: &Roster) -> Self {
+        let columns = roster.columns();
+        let here = columns.iter().position(|&column| column == self).unwrap_or(0);
+        columns[(here + if forward { 1 } else { columns.len() - 1 }) % columns.len()]
+    }
+
+    fn title(self) -> &'static str {
+        match self {
+            Self::Name => "worker",
+            Self::Verdict => "verdict",
+            Self::Answers => "answers",
+            Self::Accuracy => "accuracy",
+            Self::Score => "score",
+            Self::Gold => "gold",
+            Self::Seconds => "secs",
+            Self::Collusion => "collusion",
+        }
+    }
+
+    /// The least trustworthy, or the busiest, come first.
+    fn key(self, row: &WorkerRow) -> Option<f64> {
+        match self {
+            Self::Name => Some(0.0),
+            // Within a verdict, those whose skill is surely low.
+            Self::Verdict => (row.answers > 0).then(|| {
+                f64::from(row.verdict as u8) * 10.0
+                    + row.skill.map_or(4.0, |skill| skill.high.clamp(-4.0, 4.0))
+            }),
+            Self::Answers => Some(-f64::from(row.answers)),
+            Self::Accuracy => row.accuracy.map(|accuracy| accuracy.estimate),
+            Self::Score => row.spammer_score,
+            Self::Gold => row.gold_accuracy().map(|gold| gold.estimate),
+            Self::Seconds => row.seconds,
+            Self::Collusion => row.collusion.bits.map(|bits| -bits),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Default)]
+pub(super) struct Order {
+    pub sort: Sort,
+    pub is_reversed: bool,
+    pub search: String,
+}
+
+/// A run's worker report, searched and sorted.
+pub(super) struct Roster {
+    pub run: Run,
+    /// The result with nobody excluded, which still has the figures of those who are.
+    everyone: Option<Labelling>,
+    pub order: Order,
+    pub rows: Vec<u32>,
+    /// By verdict, a sample of the workers as points of [`place_in_crowd`].
+    pub clouds: [Vec<(f64, f64)>; 4],
+    counts: [usize; 4],
+    alpha: Option<f64>,
+}
+
+impl Roster {
+    pub fn new(
+        run: Run,
+        everyone: Option<Labelling>,
+        order: Order,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let report = run.labelling().worker_report(progress)?;
+        let (mut counts, workers) = ([0; 4], report.workers.len());
+        report
+            .workers
+            .iter()
+            .filter(|row| row.answers > 0)
+            .for_each(|row| counts[row.verdict as usize] += 1);
+        let mut clouds: [Vec<_>; 4] = Default::default();
+        for row in report.workers.iter().step_by(workers / MOST_POINTS + 1) {
+            clouds[row.verdict as usize].extend(place_in_crowd(row));
+        }
+        let alpha = krippendorff_alpha(run.labelling().answers());
+        let mut roster = Self { run, everyone, order, rows: Vec::new(), clouds, counts, alpha };
+        progress.begin("sorting workers", 0)?;
+        let Order { sort, is_reversed, search } = &roster.order;
+        let search = search.trim().to_lowercase();
+        let keyed = (0..workers).filter_map(|worker| {
+            let row = roster.row(worker)?;
+            let words = [
+                roster.name(worker),
+                row.verdict.name(),
+                row.kind(),
+                roster.absence(worker).unwrap_or_default(),
+            ];
+            is_found(&search, &words).then(|| (sort.key(row), worker as u32))
+        });
+        let mut keyed: Vec<_> = keyed.collect();
+        progress.check()?;
+        // Rows without the figure come last either way.
+        keyed.sort_unstable_by(|a, b| {
+            let order = a.0.unwrap_or(0.0).total_cmp(&b.0.unwrap_or(0.0)).then(a.1.cmp(&b.1));
+            a.0.is_none().cmp(&b.0.is_none()).then(if *is_reversed {
+                order.reverse()
+            } else {
+                order
+            })
+        });
+        roster.rows = keyed.into_iter().map(|entry| entry.1).collect();
+        Ok(roster)
+    }
+
+    pub fn labelling(&self) -> &Labelling {
+        self.run.labelling()
+    }
+
+    pub fn name(&self, worker: usize) -> &str {
+        self.labelling().answers().workers().get(worker)
+    }
+
+    pub fn is_excluded(&self, worker: usize) -> bool {
+        self.labelling().excluded().binary_search(&(worker as u32)).is_ok()
+    }
+
+    /// Why none of `worker`'s answers count, if that was someone's decision.
+    pub fn absence(&self, worker: usize) -> Option<&'static str> {
+        match &self.run.prepared().flagged {
+            Some(flagged) if flagged[worker] => Some("dropped by ELM"),
+            _ => self.is_excluded(worker).then_some("excluded"),
+        }
+    }
+
+    /// The result that has `worker`'s figures.
+    pub fn result_for(&self, worker: usize) -> &Labelling {
+        self.everyone.as_ref().filter(|_| self.is_excluded(worker)).unwrap_or(self.labelling())
+    }
+
+    /// Both reports were made before this roster, so this is quick.
+    fn report(&self, worker: usize) -> Option<&WorkerReport> {
+        self.result_for(worker).worker_report(&Progress::default()).ok()
+    }
+
+    pub fn row(&self, worker: usize) -> Option<&WorkerRow> {
+        self.report(worker)?.workers.get(worker)
+    }
+
+    pub fn reason(&self, worker: usize) -> String {
+        self.report(worker)
+            .map_or_else(String::new, |report| report.reason(worker, self.labelling().answers()))
+    }
+
+    /// The ids of all workers with this verdict, whatever the search.
+    pub fn named(&self, verdict: Verdict) -> impl Iterator<Item = &str> {
+        let workers = 0..self.labelling().answers().workers().len();
+        workers
+            .filter(move |&worker| self.row(worker).is_some_and(|row| row.verdict == verdict))
+            .map(|worker| self.name(worker))
+    }
+
+    /// The columns for which there is data.
+    fn columns(&self) -> Vec<Sort> {
+        let dataset = self.labelling().dataset();
+        let mut columns =
+            vec![Sort::Name, Sort::Verdict, Sort::Answers, Sort::Accuracy, Sort::Score];
+        columns.extend(dataset.gold().map(|_| Sort::Gold));
+        columns.extend(dataset.seconds.as_ref().map(|_| Sort::Seconds));
+        columns.push(Sort::Collusion);
+        columns
+    }
+
+    fn cell(&self, worker: usize, column: Sort) -> Span<'static> {
+        let Some(row) = self.row(worker) else { return Span::default() };
+        let absence = self.absence(worker);
+        let text = match column {
+            Sort::Name => Some(self.name(worker).to_owned()),
+            Sort::Verdict => {
+                return match (absence, row.kind()) {
+                    (Some(absence), _) => Span::styled(format!("✗ {absence}"), theme::PINNED),
+                    (None, _) if row.answers == 0 => Span::styled("no answers", theme::MUTED),
+                    (None, "") => Span::styled(row.verdict.name(), verdict_style(row.verdict)),
+                    (None, kind) => Span::styled(
+                        format!("{}: {kind}", row.verdict.name()),
+                        verdict_style(row.verdict),
+                    ),
+                };
+            }
+            Sort::Answers => Some(thousands(row.answers as usize)),
+            Sort::Accuracy => row.accuracy.map(in_percent),
+            Sort::Score => row.spammer_score.map(|score| format!("{score:.2}")),
+            Sort::Gold => row.gold_accuracy().map(|gold| format!("{:.0}%", 100.0 * gold.estimate)),
+            Sort::Seconds => row.seconds.map(|seconds| format!("{seconds:.0}")),
+            Sort::Collusion => row.collusion.bits.map(|bits| format!("{bits:.0}")),
+        };
+        Span::styled(
+            text.unwrap_or("–".to_owned()),
+            if absence.is_some() { theme::MUTED } else { theme::PLAIN },
+        )
+    }
+
+    fn heading(&self, column: Sort, is_marked: bool) -> Column {
+        let falls = matches!(column, Sort::Answers | Sort::Collusion) != self.order.is_reversed;
+        let mark = if !is_marked {
+            ""
+        } else if falls {
+            "▾"
+        } else {
+            "▴"
+        };
+        let title = format!("{}{mark}", column.title());
+        match column {
+            Sort::Name => Column::text(title, self.name_width()),
+            Sort::Verdict => Column::text(title, 19).growing(),
+            Sort::Accuracy => Column::number(title, 13),
+            _ => Column::number(title, column.title().len() as u16 + 1),
+        }
+    }
+
+    /// Ids in one file are mostly alike, so a few stand for all.
+    fn name_width(&self) -> u16 {
+        let names = self.labelling().answers().workers().iter();
+        names.take(100).map(|name| name.chars().count()).max().unwrap_or(0).clamp(7, 16) as u16
+    }
+
+    fn tally(&self) -> String {
+        let counts = Verdict::ALL.iter().zip(self.counts).filter(|entry| entry.1 > 0);
+        counts
+            .map(|(verdict, count)| format!("{} {}", thousands(count), verdict.name()))
+            .collect::<Vec<_>>()
+            .join(" · ")
+    }
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect, selection: &Selection) {
+        let all = counted(self.labelling().answers().workers().len(), "worker");
+        let title = match self.order.search.trim() {
+            "" => format!("{all} · {}", self.tally()),
+            search => format!(
+                "{} of {all} match \"{search}\" · esc shows all",
+                thousands(self.rows.len())
+            ),
+        };
+        let inside = pen.panel(area, &title);
+        let inside = inside.inner(Margin::new(u16::from(inside.width > 78), 0));
+        let columns = self.columns();
+        let mut headings: Vec<_> =
+            columns.iter().map(|&column| self.heading(column, column == self.order.sort)).collect();
+        let hidden = self.run.simulation().map(|simulation| simulation.hidden());
+        headings.extend(hidden.map(|_| Column::text("truly", 7)));
+        pen.table(inside, &headings, self.rows.len(), Some(selection), |row| {
+            let worker = self.rows[row] as usize;
+            let truth = hidden
+                .map(|hidden| if hidden.spammer[worker] { "spammer" } else { "honest" }.into());
+            columns.iter().map(|&column| self.cell(worker, column)).chain(truth).collect()
+        });
+        let place = format!(
+            "{}/{}",
+            thousands((selection.index + 1).min(self.rows.len())),
+            thousands(self.rows.len())
+        );
+        let alpha =
+            self.alpha.map_or(String::new(), |alpha| format!(" · Krippendorff's alpha {alpha:.2}"));
+        pen.footer(area, format!("{place} · score: 0 guesses, 1 is perfect{alpha}"));
+    }
+}
+
+/// A worker's answers and accuracy.
+pub(super) fn place_in_crowd(row: &WorkerRow) -> Option<(f64, f64)> {
+    Some((f64::from(row.answers), row.accuracy?.estimate))
+}
+
+pub(super) fn verdict_style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Block => theme::BAD,
+        Verdict::Review => theme::WARNING,
+        Verdict::NotEnoughEvidence => theme::MUTED,
+        Verdict::Keep => theme::GOOD,
+    }
+}
+
+/// Such as `81% (70–89)`.
+fn in_percent(share: Interval) -> String {
+    format!(
+        "{:.0}% {:>8}",
+        100.0 * share.estimate,
+        format!("({:.0}–{:.0})", 100.0 * share.low, 100.0 * share.high)
+    )
+}
+
+/// The Overview's pane of the workers who are least to be trusted.
+#[derive(Default)]
+pub(in crate::tui::views) struct SuspectsPane(Derived<Run, Roster>);
+
+impl SuspectsPane {
+    pub fn refresh(&mut self, session: &Session) {
+        let Some(run) = session.run().cloned() else { return };
+        self.0.update(&session.jobs, run.clone(), move |progress| {
+            Roster::new(run, None, Order::default(), progress)
+        });
+    }
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
+        let mut inside = pen.panel(area, "Suspect workers · 5 has more");
+        let Some(roster) = self.0.value() else {
+            return pen.progress(inside, self.0.status().unwrap_or_default());
+        };
+        let [block, review, ..] = roster.counts.map(thousands);
+        pen.footer(area, format!("{block} block · {review} review"));
+        let suspects = roster.counts[0] + roster.counts[1];
+        if suspects == 0 {
+            pen.paragraph(&mut inside, "Nobody is suspect. The least proven:", theme::PLAIN);
+        }
+        let is_narrow = inside.width < 40;
+        let mut headings = vec![
+            Column::text("worker", 6).growing(),
+            Column::text("verdict", if is_narrow { 7 } else { 19 }),
+        ];
+        headings.extend([
+            Column::number("score", 5),
+            Column::number("answers", 7),
+            Column::number("accuracy", 13),
+        ]);
+        pen.table(inside, &headings, roster.rows.len(), None, |row| {
+            let worker = roster.rows[row] as usize;
+            let mut cells = [Sort::Name, Sort::Verdict, Sort::Score, Sort::Answers, Sort::Accuracy]
+                .map(|column| roster.cell(worker, column));
+            if let Some(row) = roster.row(worker).filter(|row| is_narrow && row.answers > 0) {
+                cells[1].content = if row.verdict == Verdict::NotEnoughEvidence {
+                    "unsure"
+                } else {
+                    row.verdict.name()
+                }
+                .into();
+            }
+            cells.into()
+        });
+    }
+}

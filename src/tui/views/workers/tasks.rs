@@ -1,0 +1,137 @@
+//! Tasks by doubt.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::Span;
+
+use super::is_found;
+use crate::aggregate::decisions::{Doubts, votes_in_words};
+use crate::study::Run;
+use crate::text::{counted, thousands};
+use crate::tui::jobs::{Derived, Jobs};
+use crate::tui::look::theme;
+use crate::tui::session::Session;
+use crate::tui::widgets::{Column, Motion, Pen, Selection, take_bottom};
+
+#[derive(Default)]
+pub(super) struct DoubtList {
+    pub search: String,
+    /// The tasks that match the search, most doubtful first.
+    tasks: Derived<(Run, String), (Run, Vec<u32>)>,
+    selection: Selection,
+}
+
+impl DoubtList {
+    pub fn refresh(&mut self, run: &Run, jobs: &Jobs) {
+        let (run, search) = (run.clone(), self.search.trim().to_lowercase());
+        self.tasks.update(jobs, (run.clone(), search.clone()), move |_| {
+            let labelling = run.labelling();
+            let matches = |&task: &u32| {
+                is_found(
+                    &search,
+                    &[
+                        labelling.answers().tasks().get(task as usize),
+                        labelling.label(task as usize),
+                    ],
+                )
+            };
+            let tasks = labelling.doubts().ranked.iter().copied().filter(matches).collect();
+            Ok((run, tasks))
+        });
+    }
+
+    pub fn apply(&mut self, motion: Motion) {
+        self.selection.apply(motion, self.tasks.value().map_or(0, |found| found.1.len()));
+    }
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect) {
+        let title = match (self.search.trim(), self.tasks.value()) {
+            (_, None) => "Tasks by doubt".to_owned(),
+            ("", Some((_, tasks))) => format!("{} by doubt", counted(tasks.len(), "task")),
+            (search, Some((_, tasks))) => {
+                format!("Tasks with \"{search}\": {} · esc shows all", thousands(tasks.len()))
+            }
+        };
+        let inside = pen.panel(area, &title).inner(Margin::new(1, 0));
+        self.draw_table(pen, inside, Some(&self.selection));
+        self.draw_legend(pen, area);
+    }
+
+    fn draw_table(&self, pen: &mut Pen, mut area: Rect, selection: Option<&Selection>) {
+        let Some((run, tasks)) = self.tasks.value() else {
+            return pen.progress(area, self.tasks.status().unwrap_or_default());
+        };
+        let labelling = run.labelling();
+        let (answers, evidence) = (labelling.answers(), labelling.evidence());
+        let widest = |names: &crate::records::Names| {
+            names.iter().take(100).map(|name| name.chars().count()).max().unwrap_or(0) as u16
+        };
+        let (name_width, label_width) = (
+            widest(answers.tasks()).clamp(4, (area.width / 4).max(8)),
+            (widest(answers.classes()) + 1).clamp(5, (area.width / 6).max(6)),
+        );
+        let mut columns = vec![
+            Column::text("task", name_width),
+            Column::text("label", label_width),
+            Column::text("votes", 12).growing(),
+            Column::number("doubt", 5),
+        ];
+        let has_reasons = area.width >= name_width + label_width + 66;
+        if has_reasons {
+            columns.push(Column::text(" why", 44).growing());
+        } else if let Some(&task) = selection
+            .and_then(|selection| tasks.get(selection.index).or(tasks.last()))
+            .filter(|_| area.height > 5)
+        {
+            let (name, reason) =
+                (answers.tasks().get(task as usize), Doubts::reason(&evidence, task as usize));
+            pen.paragraph(
+                &mut take_bottom(&mut area, 2),
+                &format!("{name}: {reason}."),
+                theme::PLAIN,
+            );
+        }
+        pen.table(area, &columns, tasks.len(), selection, |row| {
+            let task = tasks[row] as usize;
+            let truth = labelling.dataset().truth().and_then(|truth| truth[task]).map(usize::from);
+            let label = match labelling.posteriors().label(task) {
+                Some(label) if truth.is_some_and(|truth| truth != label) => {
+                    Span::styled(format!("✗{}", labelling.label(task)), theme::BAD)
+                }
+                Some(_) => labelling.label(task).to_owned().into(),
+                None => "–".into(),
+            };
+            let doubt = format!("{:.2}", labelling.doubts().doubt[task]);
+            vec![
+                answers.tasks().get(task).to_owned().into(),
+                label,
+                votes_in_words(answers, task).into(),
+                doubt.into(),
+                format!(" {}", Doubts::reason(&evidence, task)).into(),
+            ]
+        });
+    }
+
+    fn draw_legend(&self, pen: &mut Pen, area: Rect) {
+        if self.tasks.value().is_some_and(|found| found.0.labelling().dataset().truth().is_some()) {
+            pen.footer(area, vec![Span::styled("✗", theme::BAD), " truly wrong".into()]);
+        }
+    }
+}
+
+/// The Overview's pane of the labels that most need another look.
+#[derive(Default)]
+pub(in crate::tui::views) struct DoubtsPane(DoubtList);
+
+impl DoubtsPane {
+    pub fn refresh(&mut self, session: &Session) {
+        if let Some(run) = session.run() {
+            self.0.refresh(run, &session.jobs);
+        }
+    }
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
+        let inside = pen.panel(area, "Doubtful tasks · relabel these first");
+        self.0.draw_table(pen, inside, None);
+        self.0.draw_legend(pen, area);
+    }
+}
