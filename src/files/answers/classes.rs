@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
+use std::hash::Hash;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -16,7 +17,25 @@ pub(super) const CLASSES: Limit = Limit { things: "classes", most: 1_000 };
 
 /// A label with case and Unicode form set aside.
 pub(super) fn fold(label: &str) -> String {
-    if label.is_ascii() { label.to_ascii_lowercase() } else { label.to_lowercase().nfc().collect() }
+    if label.is_ascii() {
+        return label.to_ascii_lowercase();
+    }
+    // East Asian keyboards type full-width twins of the ASCII characters.
+    let narrow = |character: char| match character {
+        '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(character) - 0xfee0) as u8),
+        _ if character.is_whitespace() => ' ',
+        _ => character,
+    };
+    label.to_lowercase().nfc().map(narrow).collect()
+}
+
+/// The first two of `names` that have the same `key`.
+pub(super) fn twins<K: Hash + Eq>(
+    names: &Names,
+    key: impl Fn(&str) -> Option<K>,
+) -> Option<(&str, &str)> {
+    let mut seen = foldhash::HashMap::default();
+    names.iter().find_map(|name| Some((seen.insert(key(name)?, name)?, name)))
 }
 
 /// Refuses labels so varied that they cannot be classes, and suggests a column that could be.
@@ -76,7 +95,10 @@ pub(super) fn merge(
     let mut chosen = vec![String::new(); labels.len()];
     let mut merged = Vec::new();
     for spellings in groups.values_mut() {
-        spellings.sort_by_key(|&number| Reverse((uses[number as usize], labels.get(number))));
+        spellings.sort_by_key(|&number| {
+            let spelling = labels.get(number);
+            Reverse((uses[number as usize], spelling.is_ascii(), spelling))
+        });
         let name: String = labels.get(spellings[0]).nfc().collect();
         spellings.iter().for_each(|&number| chosen[number as usize].clone_from(&name));
         if spellings.len() > 1 {
