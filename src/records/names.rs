@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
-use hashbrown::HashTable;
+use rayon::prelude::*;
 
 /// Distinct names in [`name_order`], packed into one string.
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
@@ -43,6 +43,7 @@ impl Names {
         Self::from_sorted((1..=count).map(|number| format!("{prefix}{number:0width$}")))
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.ends.len()
     }
@@ -51,6 +52,7 @@ impl Names {
         self.ends.is_empty()
     }
 
+    #[inline]
     pub fn get(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
         &self.text[start..self.ends[index]]
@@ -101,7 +103,7 @@ fn sort_key(name: &str) -> (bool, u64) {
 }
 
 /// Up to eight bytes of `name`, the first in the lowest place.
-#[inline]
+#[inline(always)]
 fn first_bytes(name: &str) -> u64 {
     let bytes = name.as_bytes();
     // Reads that overlap cover every length without a loop or a copy.
@@ -120,47 +122,121 @@ fn first_bytes(name: &str) -> u64 {
 }
 
 /// Numbers names in the order in which they are first met.
+///
+/// A general hash map cannot start fetching a slot early, and with millions of names in no order,
+/// waiting for memory is most of the time that reading takes.
 #[derive(Debug, Default)]
 pub(crate) struct Interner {
     /// Not yet in order.
     names: Names,
-    table: HashTable<Slot>,
+    /// An open-addressed table. It stays empty while names arrive in rising order, as the tasks of
+    /// most files do, since each is then either the latest again or surely new.
+    slots: Vec<Slot>,
+    latest: Slot,
     hasher: RandomState,
 }
 
 /// A name of up to eight bytes is all in its slot, so finding it touches no other memory.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 struct Slot {
     first_bytes: u64,
-    length: u32,
+    /// One more than the name's length, so that 0 marks a free slot.
+    size: u32,
     number: u32,
+}
+
+impl Slot {
+    #[inline(always)]
+    fn of(name: &str, number: usize) -> Self {
+        Self { first_bytes: first_bytes(name), size: name.len() as u32 + 1, number: number as u32 }
+    }
 }
 
 impl Interner {
     /// The number of `name`, which is added if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, name: &str) -> u32 {
-        let wanted = Slot { first_bytes: first_bytes(name), length: name.len() as u32, number: 0 };
-        let hash = hash_of(&self.hasher, &wanted, || name);
-        let found = self.table.find(hash, |slot| {
-            (slot.first_bytes, slot.length) == (wanted.first_bytes, wanted.length)
-                && (name.len() <= 8 || self.get(slot.number) == name)
-        });
-        match found {
-            Some(slot) => slot.number,
-            None => self.add(name, hash, wanted),
+        let wanted = Slot::of(name, self.len());
+        if self.slots.is_empty() {
+            let is_latest = self.holds(self.latest, wanted, name);
+            return if is_latest { self.latest.number } else { self.add_if_rising(wanted, name) };
+        }
+        let mut place = self.home(wanted, name);
+        while self.slots[place].size != 0 {
+            if self.holds(self.slots[place], wanted, name) {
+                return self.slots[place].number;
+            }
+            place = (place + 1) & (self.slots.len() - 1);
+        }
+        self.add_at(place, wanted, name)
+    }
+
+    /// Brings the slots of `names` into the cache all at once, ahead of interning them one by one.
+    pub fn expect<'a>(&self, names: impl Iterator<Item = &'a str>) {
+        const CACHED_ANYWAY: usize = 1 << 14;
+        if self.slots.len() > CACHED_ANYWAY {
+            let homes: Vec<_> = names.map(|name| self.home(Slot::of(name, 0), name)).collect();
+            std::hint::black_box(homes.iter().fold(0, |any, &home| any | self.slots[home].size));
         }
     }
 
-    fn add(&mut self, name: &str, hash: u64, slot: Slot) -> u32 {
-        let number = self.len() as u32;
-        self.names.push(name);
-        let rehash =
-            |old: &Slot| hash_of(&self.hasher, old, || self.names.get(old.number as usize));
-        self.table.insert_unique(hash, Slot { number, ..slot }, rehash);
-        number
+    #[inline(always)]
+    fn holds(&self, slot: Slot, wanted: Slot, name: &str) -> bool {
+        (slot.first_bytes, slot.size) == (wanted.first_bytes, wanted.size)
+            && (name.len() <= 8 || self.get(slot.number) == name)
     }
 
+    #[inline(always)]
+    fn home(&self, slot: Slot, name: &str) -> usize {
+        let hash = match name.len() {
+            0..=8 => self.hasher.hash_one(slot.first_bytes),
+            _ => self.hasher.hash_one(name),
+        };
+        hash as usize & (self.slots.len() - 1)
+    }
+
+    fn add_if_rising(&mut self, slot: Slot, name: &str) -> u32 {
+        let rank = |slot: Slot| (slot.size, slot.first_bytes.swap_bytes());
+        let order = rank(slot).cmp(&rank(self.latest));
+        if order.then_with(|| name.cmp(self.get(self.latest.number))).is_lt() {
+            self.make_room();
+            return self.intern(name);
+        }
+        self.names.push(name);
+        self.latest = slot;
+        slot.number
+    }
+
+    fn add_at(&mut self, place: usize, slot: Slot, name: &str) -> u32 {
+        self.names.push(name);
+        self.slots[place] = slot;
+        if self.slots_wanted() > self.slots.len() {
+            self.make_room();
+        }
+        slot.number
+    }
+
+    /// A small table is kept sparser, because there a collision costs more than the memory does.
+    fn slots_wanted(&self) -> usize {
+        (2 * self.len()).max((8 * self.len()).min(1 << 14))
+    }
+
+    fn make_room(&mut self) {
+        let size = self.slots_wanted().next_power_of_two();
+        self.slots = Vec::new();
+        self.slots.resize(size, Slot::default());
+        for number in 0..self.len() {
+            let name = self.names.get(number);
+            let slot = Slot::of(name, number);
+            let mut place = self.home(slot, name);
+            while self.slots[place].size != 0 {
+                place = (place + 1) & (size - 1);
+            }
+            self.slots[place] = slot;
+        }
+    }
+
+    #[inline]
     pub fn len(&self) -> usize {
         self.names.len()
     }
@@ -175,28 +251,32 @@ impl Interner {
 
     /// The names in order, and the place there of each number that was handed out.
     pub fn finish(self) -> (Names, Vec<u32>) {
-        let Self { names, table, .. } = self;
-        drop(table);
-        let keyed = names.iter().zip(0..).map(|(name, number)| {
-            let (is_text, key) = sort_key(name);
-            (is_text, key, number)
+        let Self { names, slots, .. } = self;
+        drop(slots);
+        let keyed = (0..names.len()).into_par_iter().with_min_len(1 << 14).map(|number| {
+            let (is_text, key) = sort_key(names.get(number));
+            (is_text, key, number as u32)
         });
         let mut order: Vec<(bool, u64, u32)> = keyed.collect();
         let name = |entry: &(bool, u64, u32)| names.get(entry.2 as usize);
-        order.sort_unstable_by(|a, b| {
+        order.par_sort_unstable_by(|a, b| {
             (a.0, a.1).cmp(&(b.0, b.1)).then_with(|| name(a).cmp(name(b)))
         });
         let mut places = vec![0; order.len()];
         for (entry, place) in order.iter().zip(0..) {
             places[entry.2 as usize] = place;
         }
-        (Names::from_sorted(order.iter().map(name)), places)
+        if places.is_sorted() {
+            return (names, places);
+        }
+        let mut sorted = Names::default();
+        for entries in order.chunks(256) {
+            // Looking several up before copying any lets the fetches from memory overlap.
+            let found: Vec<_> = entries.iter().map(name).collect();
+            found.into_iter().for_each(|name| sorted.push(name));
+        }
+        (sorted, places)
     }
-}
-
-#[inline]
-fn hash_of<'a>(hasher: &RandomState, slot: &Slot, name: impl FnOnce() -> &'a str) -> u64 {
-    if slot.length <= 8 { hasher.hash_one(slot.first_bytes) } else { hasher.hash_one(name()) }
 }
 
 #[cfg(test)]

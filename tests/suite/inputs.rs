@@ -215,7 +215,7 @@ fn a_second_round_joins_the_first_and_settles_the_doubtful_tasks() {
     let mut photos = column(&batch, "Input.photo");
     photos.sort();
     assert_eq!(photos, ["barn.jpg", "farm.jpg"]);
-    assert!(column(&batch, "votes").contains(&"cat 2, dog 1".to_owned()), "{batch}");
+    assert!(column(&batch, "votes").contains(&"cat: 2, dog: 1".to_owned()), "{batch}");
 
     folder.write(
         "2.csv",

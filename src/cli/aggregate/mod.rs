@@ -170,9 +170,9 @@ impl Args {
                 folder.csv("relabel.csv", |csv| labelling.write_relabel(csv, count))?;
             }
             exclusion.map_or(Ok(()), |exclusion| exclusion.write(folder))?;
-            folder.file("summary.json", |out| {
-                writeln!(out, "{}", metrics(labelling, exclusion).to_json())
-            })
+            let mut summary = metrics(labelling, exclusion);
+            summary.merge(&labelling.verdict_metrics(progress)?);
+            folder.file("summary.json", |out| writeln!(out, "{}", summary.to_json()))
         })?;
         Ok([notes, written].concat())
     }

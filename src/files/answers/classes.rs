@@ -16,7 +16,7 @@ use crate::text::{counted, thousands};
 pub(super) const CLASSES: Limit = Limit { things: "classes", most: 1_000 };
 
 /// A label with case and Unicode form set aside.
-pub(super) fn fold(label: &str) -> String {
+pub(crate) fn fold(label: &str) -> String {
     if label.is_ascii() {
         return label.to_ascii_lowercase();
     }
@@ -128,11 +128,10 @@ fn doubtful_classes(classes: &Names) -> Vec<String> {
         warnings
             .push(format!("`{gap}` is taken as a label; if it marks a gap, add --no-answer {gap}"));
     }
-    let mut seen = BTreeMap::new();
-    let mut numbers = classes.iter().filter_map(|label| Some((parse_number(label)?, label)));
-    let twins =
-        numbers.find_map(|(value, label)| Some((seen.insert(value.to_bits(), label)?, label)));
-    if let Some((one, other)) = twins {
+    let value = |label: &str| parse_number(label).map(f64::to_bits);
+    let letters =
+        |label: &str| Some(fold(label).trim_end_matches(['.', ',', ';']).replace([' ', '_'], ""));
+    if let Some((one, other)) = twins(classes, value).or_else(|| twins(classes, letters)) {
         warnings
             .push(format!("`{one}` and `{other}` are taken as two classes, as labels are text"));
     }

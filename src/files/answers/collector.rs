@@ -7,7 +7,7 @@ use super::classes::{self, fold};
 use super::{AnswerFiles, AnswerOptions, KnownLabels, Layout, Remarks};
 use crate::aggregate::Repeated;
 use crate::error::{Error, Result};
-use crate::files::table::{Table, shortened};
+use crate::files::table::{Row, Table, shortened};
 use crate::limits::Limit;
 use crate::progress::Progress;
 use crate::records::{Answer, Answers, Interner, Names};
@@ -26,7 +26,14 @@ pub(super) mod reason {
     pub const NO_TASK: &str = "with no task";
     pub const NO_WORKER: &str = "with no worker";
     pub const NO_LABEL: &str = "with no label";
+    pub const FOOTER: &str = "of totals, units or remarks";
     pub const DUPLICATE: &str = "already read";
+}
+
+/// Whether a row that has `name` in place of a task's id sums up the rows above it.
+pub(super) fn is_total(name: &str) -> bool {
+    let words = ["total", "totals", "grand total", "sum", "mean", "average"];
+    words.iter().any(|word| name.trim_end_matches(':').eq_ignore_ascii_case(word))
 }
 
 pub(super) struct Collector<'a> {
@@ -93,7 +100,7 @@ impl<'a> Collector<'a> {
     }
 
     /// Counts a row towards the progress, and fails if the job was cancelled or has grown too big.
-    #[inline]
+    #[inline(always)]
     pub fn next_row(&mut self) -> Result<()> {
         self.rows += 1;
         if self.rows.is_multiple_of(CHECK_EVERY) {
@@ -111,14 +118,20 @@ impl<'a> Collector<'a> {
         self.progress.check()
     }
 
+    /// Makes it quicker to add `rows`, whose tasks and workers are in these columns.
+    pub fn expect(&self, rows: &[Row], task: usize, worker: usize) {
+        self.tasks.expect(rows.iter().map(|row| row.get(task)));
+        self.workers.expect(rows.iter().map(|row| row.get(worker)));
+    }
+
     /// The number of the task called `name`, which is listed from now on even with no answer.
-    #[inline]
+    #[inline(always)]
     pub fn task(&mut self, name: &str) -> u32 {
         self.tasks.intern(name)
     }
 
     /// Adds an answer, or counts why there is none.
-    #[inline]
+    #[inline(always)]
     pub fn answer(
         &mut self,
         line: usize,
@@ -142,7 +155,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_no_answer(&self, label: &str) -> bool {
         label.is_empty() || !self.no_answer.is_empty() && self.no_answer.contains(&fold(label))
     }
@@ -177,8 +190,7 @@ impl<'a> Collector<'a> {
         let added = self.answers.len() - self.file.earlier_answers;
         if added == 0 {
             return Err(match total {
-                0 => Error::new("it has a header and no answers")
-                    .with_remedy("check that the export or download finished"),
+                0 => no_rows(),
                 _ => Error::new(format!("it has no answers; skipped {reasons}"))
                     .with_remedy(format!("check that the columns are right: {}", layout.sources)),
             });
@@ -256,6 +268,11 @@ impl<'a> Collector<'a> {
     }
 }
 
+pub(super) fn no_rows() -> Error {
+    Error::new("it has a header and no answers")
+        .with_remedy("check that the export or download finished")
+}
+
 /// Signs that a spreadsheet or a slip of the hand has changed some ids.
 fn damaged_ids(tasks: &Names, workers: &Names, classes: &Names) -> Vec<String> {
     let mut warnings = Vec::new();
@@ -276,12 +293,16 @@ fn damaged_ids(tasks: &Names, workers: &Names, classes: &Names) -> Vec<String> {
             ));
         }
     }
-    let mut seen = foldhash::HashMap::default();
-    let twins = workers.iter().find_map(|name| Some((seen.insert(fold(name), name)?, name)));
-    if let Some((one, other)) = twins {
-        warnings.push(format!(
-            "`{one}` and `{other}` are taken as two workers; ids must match exactly"
-        ));
+    // Slips of case come from typing, and nobody types more ids than this.
+    const MOST_TYPED: usize = 20_000;
+    for (role, names) in [("tasks", tasks), ("workers", workers)] {
+        if names.len() <= MOST_TYPED
+            && let Some((one, other)) = classes::twins(names, |name| Some(fold(name)))
+        {
+            warnings.push(format!(
+                "`{one}` and `{other}` are taken as two {role}; ids must match exactly"
+            ));
+        }
     }
     warnings
 }

@@ -1,6 +1,6 @@
 //! Plain tables with one answer on each row.
 
-use super::collector::{Collector, reason};
+use super::collector::{Collector, is_total, reason};
 use super::{AnswerOptions, Layout};
 use crate::error::{Error, Result};
 use crate::files::table::{Column, DateOrder, Table, parse_number};
@@ -25,22 +25,31 @@ pub(super) fn read(table: &Table, options: &AnswerOptions, into: &mut Collector)
         .filter(|at| !used.contains(at) && !timing.uses(*at) && !table.headers()[*at].is_empty());
     let inputs: Vec<_> =
         others.map(|at| (at, into.carrier.column(&table.headers()[at], false))).collect();
-    table.for_each_row(|row| {
-        let seconds = seconds.next().flatten();
-        let (task, worker, label) = (row.get(task), row.get(worker), row.get(label));
-        if task.is_empty() {
-            into.skip(row.line(), reason::NO_TASK);
-        } else if worker.is_empty() && label.is_empty() {
-            // A footer or a remark under the table must not become a task.
-            into.skip(row.line(), reason::NO_WORKER);
-        } else {
-            let task = into.task(task);
-            into.answer(row.line(), task, worker, label, seconds);
-            for &(at, column) in &inputs {
-                into.carrier.set(column, task, row.get(at));
+    table.for_each_batch(|rows| {
+        into.expect(rows, task, worker);
+        for row in rows {
+            let seconds = seconds.next().flatten();
+            let (task, worker, label) = (row.get(task), row.get(worker), row.get(label));
+            if task.is_empty() {
+                into.skip(row.line(), reason::NO_TASK);
+            } else if worker.is_empty() && (label.is_empty() || is_total(task)) {
+                // A footer or a remark under the table must not become a task.
+                into.skip(
+                    row.line(),
+                    if is_total(task) { reason::FOOTER } else { reason::NO_WORKER },
+                );
+            } else if task == "-" && worker == "-" {
+                into.skip(row.line(), reason::FOOTER);
+            } else {
+                let task = into.task(task);
+                into.answer(row.line(), task, worker, label, seconds);
+                for &(at, column) in &inputs {
+                    into.carrier.set(column, task, row.get(at));
+                }
             }
+            into.next_row()?;
         }
-        into.next_row()
+        Ok(())
     })?;
     let [task, worker, label] = used.map(|at| table.column_name(at));
     Ok(Layout {

@@ -6,12 +6,15 @@ mod collector;
 mod exports;
 mod known;
 mod long;
+#[cfg(test)]
+mod tests;
 mod wide;
 mod worker_list;
 
 use std::path::PathBuf;
 
 pub(crate) use carried::Carried;
+pub(crate) use classes::fold;
 use collector::Collector;
 pub(crate) use exports::timed_answers;
 pub(crate) use known::{KnownLabels, Truth};
@@ -114,6 +117,3 @@ struct Layout {
     /// The columns that are spoken for, and so are no better guess for the label.
     used: Vec<usize>,
 }
-
-#[cfg(test)]
-mod tests;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::classes::fold;
-use super::collector::{Collector, reason};
+use super::collector::{Collector, is_total, reason};
 use super::long::named_task_column;
 use super::{AnswerOptions, Layout};
 use crate::error::{Error, Result};
@@ -15,7 +15,7 @@ const NOT_RATERS: &[&str] = &[
     "count", "counts", "total", "sum", "num", "votes", "raters", "ratings", "annotators", "answers",
     "seconds", "secs", "sec", "ms", "duration", "time", "timestamp", "date", "truth", "gold",
     "majority", "consensus", "final", "mean", "average", "median", "agreement", "confidence",
-    "note", "notes", "comment", "comments", "text", "url",
+    "note", "notes", "comment", "comments", "remark", "remarks", "text", "url",
 ];
 
 /// Whether a table can only be wide: it names its tasks, and its other columns share their labels.
@@ -74,8 +74,8 @@ pub(super) fn read(
     table.for_each_row(|row| {
         rows += 1;
         let name = task.map_or_else(|| rows.to_string(), |at| row.get(at).to_owned());
-        if name.is_empty() {
-            into.skip(row.line(), reason::NO_TASK);
+        if name.is_empty() || name == "-" || is_total(&name) {
+            into.skip(row.line(), if name.is_empty() { reason::NO_TASK } else { reason::FOOTER });
             return into.next_row();
         }
         let task = into.task(&name);
@@ -122,7 +122,7 @@ fn first_row_is_header(table: &Table) -> Result<bool> {
     let new = names.iter().filter(|name| !labels.contains(*name)).count();
     let is_distinct = names.iter().collect::<HashSet<_>>().len() == names.len();
     let has_gap = headers.iter().skip(1).any(String::is_empty);
-    let first_is_label = labels.contains(&fold(&headers[0]));
+    let first_is_label = !headers[0].is_empty() && labels.contains(&fold(&headers[0]));
     let names_tasks = !table.candidates(&Column::TASK).is_empty() || table.find("id").is_some();
     if names_tasks || is_distinct && !first_is_label && new > 0 && 2 * new > names.len() {
         return Ok(true);
@@ -197,7 +197,8 @@ struct Sample<'t> {
 
 impl<'t> Sample<'t> {
     fn of(table: &'t Table) -> Self {
-        let rows = table.preview(200);
+        let mut rows = table.preview(200);
+        rows.retain(|row| !row.cells().any(is_total) || row.cells().skip(1).any(is_total));
         let mut columns = vec![HashMap::new(); table.headers().len()];
         for row in &rows {
             for (cell, values) in row.cells().zip(&mut columns).filter(|c| !is_missing_value(c.0)) {

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
+use rayon::prelude::*;
+
 use crate::text::{counted, printable};
 
 /// Writes a table cell by cell: `csv.text(id).value(count).end_row()?`.
@@ -27,6 +29,11 @@ impl<'a> Csv<'a> {
 
     /// Adds a cell of text, quoted and guarded as needed.
     pub fn text(&mut self, text: &str) -> &mut Self {
+        if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            self.row.extend_from_slice(text.as_bytes());
+            self.row.push(b',');
+            return self;
+        }
         let guard = !self.verbatim && looks_like_formula(text);
         self.guarded += usize::from(guard);
         let text = if self.for_terminal { printable(text) } else { text.into() };
@@ -106,6 +113,29 @@ impl<'a> Csv<'a> {
             self.text(cell.as_ref());
         }
         self.end_row()
+    }
+
+    /// Writes `count` rows in order, composing them on all threads.
+    pub fn rows(
+        &mut self,
+        count: usize,
+        write_row: impl Fn(&mut Csv, usize) -> io::Result<()> + Sync,
+    ) -> io::Result<()> {
+        const ROWS: usize = 512;
+        let (verbatim, for_terminal) = (self.verbatim, self.for_terminal);
+        let mut parts = vec![Vec::new(); count.div_ceil(ROWS).min(32)];
+        for start in (0..count).step_by(ROWS * parts.len().max(1)) {
+            let composed = parts.par_iter_mut().enumerate().map(|(index, part)| {
+                part.clear();
+                let mut csv = Csv { for_terminal, ..Csv::new(part, verbatim) };
+                let first = start + index * ROWS;
+                (first..count.min(first + ROWS)).try_for_each(|row| write_row(&mut csv, row))?;
+                Ok(csv.guarded)
+            });
+            self.guarded += composed.sum::<io::Result<usize>>()?;
+            self.out.write_all(&parts.concat())?;
+        }
+        Ok(())
     }
 
     /// How many cells were given a leading `'`. See [`guard_note`].

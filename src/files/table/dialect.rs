@@ -52,14 +52,14 @@ pub(super) fn sniff(text: &str) -> (u8, Records<'_>) {
 
 /// How much the rows look like a table: known headers, rows of the usual width, and that width.
 fn fit(rows: &[Sampled]) -> Option<(usize, usize, usize)> {
-    let widths = || rows.iter().map(|sampled| sampled.row.cells.len());
+    let widths = || rows.iter().map(|sampled| sampled.row.width());
     let width = commonest(widths().filter(|&width| width > 1))?;
     let known = rows.iter().take(MOST_TITLE_ROWS).map(|sampled| &sampled.row);
-    let known = known.filter(|row| row.cells.len() > 1).map(known_headers).max()?;
+    let known = known.filter(|row| row.width() > 1).map(known_headers).max()?;
     let regular = widths().filter(|&other| other == width).count();
     // One comma in one name does not make two columns of a list.
     let splits_most = 2 * widths().filter(|&other| other > 1).count() > rows.len();
-    let starts_split = rows[0].row.cells.len() > 1;
+    let starts_split = rows[0].row.width() > 1;
     (known >= 2 || splits_most || starts_split && known > 0).then_some((
         known.min(2),
         regular,

@@ -36,13 +36,13 @@ impl Table {
         if self.named_by_user {
             self.headers = names.to_vec();
             // Cells beyond the names are other columns only if the first row has them too.
-            self.headers.resize(names.len().max(first.cells.len().min(widest)), String::new());
+            self.headers.resize(names.len().max(first.width().min(widest)), String::new());
             if has_header {
                 self.notes.push(format!("skipped the header on line {}", self.header_line));
             }
         } else {
             // A sheet, or a header that ends in delimiters, may have columns without names.
-            let width = if self.original_lines.is_some() { widest } else { first.cells.len() };
+            let width = if self.original_lines.is_some() { widest } else { first.width() };
             self.headers = first.cells().map(str::to_owned).collect();
             self.headers.resize(width.min(widest), String::new());
         }
@@ -59,7 +59,7 @@ impl Table {
         let Some(first) = rows.first() else { return };
         self.body = (first.before.offset, first.before.line);
         self.titles = title_note(titles);
-        let width = rows.iter().map(|sampled| sampled.row.cells.len()).max().unwrap_or(0);
+        let width = rows.iter().map(|sampled| sampled.row.width()).max().unwrap_or(0);
         self.headers = vec![String::new(); width];
         self.named_by_user = true;
     }

@@ -13,18 +13,27 @@ const ONE_OBJECT_EACH: &str =
     r#"write one object for each row, such as {"task": 1, "worker": "a", "label": "cat"}"#;
 
 pub(super) fn is_json(text: &str) -> bool {
-    let mut marks = text.chars().filter(|c| !c.is_whitespace());
+    let mut marks = skip_comments(text).chars().filter(|c| !c.is_whitespace());
     matches!(
         (marks.next(), marks.next()),
         (Some('{'), Some('"' | '}' | '\'')) | (Some('['), Some('{' | '[' | ']'))
     )
 }
 
+/// Passes over white space, comment lines and the fences of a pasted block.
+fn skip_comments(text: &str) -> &str {
+    let mut rest = text.trim_start();
+    while ["#", "//", "```"].iter().any(|mark| rest.starts_with(mark)) {
+        rest = rest.split_once(['\n', '\r']).map_or("", |(_, after)| after.trim_start());
+    }
+    rest
+}
+
 /// The headers and rows. A nested object's keys become `outer.inner`, and a list stays as JSON.
 pub(super) fn convert(text: &str, progress: &Progress) -> Result<(Vec<String>, Converted)> {
     progress.begin("reading JSON", text.len())?;
     let (mut columns, mut rows) = (Columns::default(), Converted::default());
-    let mut rest = text.trim_start();
+    let mut rest = skip_comments(text);
     let mut in_list = false;
     let (mut line, mut counted_to) = (1, 0);
     while !rest.is_empty() {
@@ -35,7 +44,7 @@ pub(super) fn convert(text: &str, progress: &Progress) -> Result<(Vec<String>, C
         let punctuation: &[char] = if in_list { &[']', ','] } else { &['[', ',', '\u{feff}'] };
         if let Some(after) = rest.strip_prefix(punctuation) {
             in_list ^= rest.starts_with(['[', ']']);
-            rest = after.trim_start();
+            rest = skip_comments(after);
             continue;
         }
         let mut values = Deserializer::from_str(rest).into_iter();
@@ -50,7 +59,7 @@ pub(super) fn convert(text: &str, progress: &Progress) -> Result<(Vec<String>, C
         let mut cells = Vec::new();
         columns.flatten("", object, &mut cells).map_err(|error| error.at_line(line))?;
         rows.push_row(line, &cells)?;
-        rest = rest[values.byte_offset()..].trim_start();
+        rest = skip_comments(&rest[values.byte_offset()..]);
     }
     if in_list {
         let error = Error::new("the JSON list is never closed, so the file may be cut short");

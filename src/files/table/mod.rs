@@ -10,6 +10,8 @@ mod json;
 mod numbers;
 mod records;
 mod source;
+#[cfg(test)]
+mod tests;
 mod workbook;
 
 use std::path::{Path, PathBuf};
@@ -57,7 +59,8 @@ pub(crate) struct Table {
     /// The note on rows that were skipped above the header.
     titles: Option<String>,
     notes: Vec<String>,
-    repeated_headers: AtomicUsize,
+    /// How many rows under the header only repeat it or draw a line.
+    furniture: AtomicUsize,
 }
 
 impl Table {
@@ -118,7 +121,7 @@ impl Table {
             top: (0, 1),
             titles: None,
             notes: Vec::new(),
-            repeated_headers: AtomicUsize::new(0),
+            furniture: AtomicUsize::new(0),
         };
         if bytes.starts_with(b"PK\x03\x04") {
             let sheet = options.sheet.as_deref();
@@ -169,33 +172,64 @@ impl Table {
 
     /// What was guessed or skipped, each with the file's name. Complete once rows were visited.
     pub fn notes(&self) -> Vec<String> {
-        let repeats = self.repeated_headers.load(Relaxed);
-        let repeats =
-            (repeats > 0).then(|| format!("skipped {} of the header", counted(repeats, "repeat")));
+        let repeats = self.furniture.load(Relaxed);
+        let repeats = (repeats > 0)
+            .then(|| format!("skipped {} with only the header or a rule", counted(repeats, "row")));
         let notes = self.notes.iter().chain(&self.titles).cloned().chain(repeats);
         notes.map(|note| format!("{}: {note}", self.name.display())).collect()
     }
 
     /// Visits every row that is not blank. An error from `visit` gets the file and the row's line.
     pub fn for_each_row<'t>(&'t self, mut visit: impl FnMut(&Row<'t>) -> Result<()>) -> Result<()> {
-        let (mut records, mut row) = (self.records(), Row::default());
-        let mut repeated_headers = 0;
-        while records.read(&mut row).map_err(|error| error.in_file(&self.name))? {
+        self.for_each_batch(|rows| {
+            rows.iter().try_for_each(|row| visit(row).map_err(|error| self.locate(error, row.line)))
+        })
+    }
+
+    /// As [`Self::for_each_row`], a few hundred rows at a time.
+    pub fn for_each_batch<'t>(
+        &'t self,
+        mut visit: impl FnMut(&[Row<'t>]) -> Result<()>,
+    ) -> Result<()> {
+        let size = (1024 / self.headers.len().max(1)).max(1);
+        let (mut records, mut rows) = (self.records(), vec![Row::default(); size]);
+        let mut furniture = 0;
+        loop {
+            let count = self.fill(&mut records, &mut rows, &mut furniture);
+            match count.map_err(|error| error.in_file(&self.name))? {
+                0 => break,
+                count => visit(&rows[..count])?,
+            }
+        }
+        self.furniture.store(furniture, Relaxed);
+        Ok(())
+    }
+
+    /// Reads the next rows of data into `rows`, and returns how many there were.
+    fn fill<'t>(
+        &self,
+        records: &mut Records<'t>,
+        rows: &mut [Row<'t>],
+        furniture: &mut usize,
+    ) -> Result<usize> {
+        let mut count = 0;
+        while let Some(row) = rows.get_mut(count)
+            && records.read(row)?
+        {
             let reach = row.reach();
             if reach == 0 {
                 continue;
             }
             row.line = self.original_line(row.line);
-            if self.is_header(&row, reach) {
-                repeated_headers += 1;
-                continue;
+            if self.is_header(row, reach) || row.is_rule(reach) {
+                *furniture += 1;
+            } else if reach > self.headers.len() {
+                return Err(self.too_long(reach).at_line(row.line));
+            } else {
+                count += 1;
             }
-            let outcome =
-                if reach > self.headers.len() { Err(self.too_long(reach)) } else { visit(&row) };
-            outcome.map_err(|error| self.locate(error, row.line))?;
         }
-        self.repeated_headers.store(repeated_headers, Relaxed);
-        Ok(())
+        Ok(count)
     }
 
     /// The first rows, up to 200, as far as they can be read.

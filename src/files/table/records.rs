@@ -3,26 +3,51 @@
 //! The `csv` crate lets a stray quote swallow the rows after it without a word, and copies every
 //! cell. This splitter refuses the first and borrows the second.
 
-use std::borrow::Cow;
-
 use crate::error::{Error, Result};
 use crate::files::output::looks_like_formula;
 use crate::limits::Limit;
 
 pub(super) const COLUMNS: Limit = Limit { things: "columns", most: 100_000 };
 
+/// For each byte, whether a cell that begins and ends with such bytes can be taken as it is.
+const IS_PLAIN: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 128_u8 {
+        table[byte as usize] = byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\'' | b'=');
+        byte += 1;
+    }
+    table
+};
+
 /// One row of a table.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Row<'t> {
-    pub(super) cells: Vec<Cow<'t, str>>,
+    cells: Vec<Cell<'t>>,
+    /// The cells that are not found as such in the text, because quotes had to be undone.
+    rewritten: Vec<String>,
     pub(super) line: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Cell<'t> {
+    InText(&'t str),
+    Rewritten(usize),
 }
 
 impl Row<'_> {
     /// The cell in `column`, without the spaces around it. Empty beyond the end of a short row.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", |cell| cell)
+        match self.cells.get(column) {
+            Some(Cell::InText(text)) => text,
+            Some(Cell::Rewritten(index)) => &self.rewritten[*index],
+            None => "",
+        }
+    }
+
+    /// The number of cells, empty or not.
+    pub(super) fn width(&self) -> usize {
+        self.cells.len()
     }
 
     /// The line on which the row begins, counted from 1.
@@ -31,13 +56,23 @@ impl Row<'_> {
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().map(|cell| &**cell)
+        (0..self.width()).map(|column| self.get(column))
     }
 
     /// The number of cells up to the last that holds something.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reach(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+        (0..self.width())
+            .rposition(|column| !self.get(column).is_empty())
+            .map_or(0, |last| last + 1)
+    }
+
+    /// Whether the row is only a line drawn across the table, or the fence of a pasted block.
+    #[inline]
+    pub(super) fn is_rule(&self, reach: usize) -> bool {
+        let is_drawn =
+            |cell: &str| cell.len() >= 3 && cell.bytes().all(|byte| b"-=:+`".contains(&byte));
+        is_drawn(self.get(reach - 1)) && self.cells().all(|cell| cell.is_empty() || is_drawn(cell))
     }
 
     pub(super) fn filled(&self) -> usize {
@@ -60,64 +95,77 @@ impl<'t> Records<'t> {
     }
 
     /// Reads the next row, blank or not, into `row`. False at the end of the text.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, row: &mut Row<'t>) -> Result<bool> {
         let bytes = self.text.as_bytes();
         if self.offset >= bytes.len() {
             return Ok(false);
         }
         row.cells.clear();
+        row.rewritten.clear();
         row.line = self.line;
+        let mut start = self.offset;
         loop {
-            let start = self.offset;
-            let end = self.cell_end(start);
-            let is_plain = |byte: u8| byte.is_ascii_alphanumeric();
-            if start == end || is_plain(bytes[start]) && is_plain(bytes[end - 1]) {
-                row.cells.push(Cow::Borrowed(&self.text[start..end]));
-                self.offset = end;
+            let mut end = self.cell_end(start);
+            if start == end
+                || IS_PLAIN[usize::from(bytes[start])] && IS_PLAIN[usize::from(bytes[end - 1])]
+            {
+                row.cells.push(Cell::InText(&self.text[start..end]));
             } else {
-                row.cells.push(self.dressed_cell(start, end)?);
+                self.push_dressed_cell(start, end, row)?;
+                end = self.offset;
             }
-            let ending = bytes.get(self.offset).copied();
-            self.offset += 1;
-            if ending != Some(self.delimiter) {
-                if ending == Some(b'\r') && bytes.get(self.offset) == Some(&b'\n') {
-                    self.offset += 1;
-                }
+            start = end + 1;
+            if bytes.get(end) != Some(&self.delimiter) {
+                self.offset = start + usize::from(bytes.get(end..=start) == Some(b"\r\n"));
                 self.line += 1;
                 return Ok(true);
             }
-            if row.cells.len() >= COLUMNS.most {
+            if row.width() >= COLUMNS.most {
                 let remedy = "keep one answer or record on each line";
-                COLUMNS.check(row.cells.len() + 1, remedy).map_err(|e| e.at_line(row.line))?;
+                COLUMNS.check(row.width() + 1, remedy).map_err(|e| e.at_line(row.line))?;
             }
         }
     }
 
     /// The first delimiter or line break from `start` on.
-    #[inline]
-    fn cell_end(&self, start: usize) -> usize {
-        let rest = &self.text.as_bytes()[start..];
+    ///
+    /// Most cells are too short to repay a call to `memchr`, so this tests eight bytes in a word.
+    #[inline(always)]
+    fn cell_end(&self, mut start: usize) -> usize {
+        const ONES: u64 = u64::from_le_bytes([1; 8]);
+        let bytes = self.text.as_bytes();
+        while let Some(&eight) = bytes[start..].first_chunk() {
+            let first_of = |byte: u8| {
+                let zero_where_equal = u64::from_le_bytes(eight) ^ (ONES * u64::from(byte));
+                zero_where_equal.wrapping_sub(ONES) & !zero_where_equal & (ONES << 7)
+            };
+            match first_of(self.delimiter) | first_of(b'\n') | first_of(b'\r') {
+                0 => start += 8,
+                found => return start + found.trailing_zeros() as usize / 8,
+            }
+        }
         let is_end = |&byte: &u8| byte == self.delimiter || byte == b'\n' || byte == b'\r';
-        start + rest.iter().position(is_end).unwrap_or(rest.len())
+        bytes[start..].iter().position(is_end).map_or(bytes.len(), |length| start + length)
     }
 
     /// Reads a cell that may have spaces, quotes or a formula guard around it.
-    fn dressed_cell(&mut self, start: usize, end: usize) -> Result<Cow<'t, str>> {
+    #[inline(never)]
+    fn push_dressed_cell(&mut self, start: usize, end: usize, row: &mut Row<'t>) -> Result<()> {
         let raw = &self.text[start..end];
         let unindented = raw.trim_start_matches(is_padding);
-        if unindented.starts_with('"')
-            && let Some(inner) = self.quoted(end - unindented.len())?
-        {
-            return Ok(if inner.contains(['"', '\r']) {
-                let plain = inner.replace("\"\"", "\"").replace("\r\n", "\n").replace('\r', "\n");
-                Cow::Owned(undress(&plain).to_owned())
-            } else {
-                Cow::Borrowed(undress(inner))
-            });
-        }
         self.offset = end;
-        Ok(Cow::Borrowed(undress(raw)))
+        let inner =
+            if unindented.starts_with('"') { self.quoted(end - unindented.len())? } else { None };
+        match inner {
+            Some(inner) if memchr::memchr2(b'"', b'\r', inner.as_bytes()).is_some() => {
+                let plain = inner.replace("\"\"", "\"").replace("\r\n", "\n").replace('\r', "\n");
+                row.cells.push(Cell::Rewritten(row.rewritten.len()));
+                row.rewritten.push(undress(&plain).to_owned());
+            }
+            _ => row.cells.push(Cell::InText(undress(inner.unwrap_or(raw)))),
+        }
+        Ok(())
     }
 
     /// Moves past the cell whose quote opens at `open`, and returns what is between its quotes.

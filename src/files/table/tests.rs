@@ -35,7 +35,8 @@ const CLEAN: &str = "task,worker,label\n007,zoé,cat\n7,bo,\n";
 
 #[test]
 fn every_ordinary_form_reads_as_the_clean_one() {
-    let utf16 = |to_bytes: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(to_bytes).collect();
+    let utf16 =
+        |to_bytes: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(to_bytes).collect();
     let texts = [
         CLEAN.replace(',', ";"),
         CLEAN.replace(',', "\t"),
@@ -53,7 +54,8 @@ fn every_ordinary_form_reads_as_the_clean_one() {
         format!("Pets; a survey\nExported,2024-01-01,\n\n{CLEAN}"),
         format!("Pets, March 2024, final\n{CLEAN}"),
         format!("```csv\n{CLEAN}```\n"),
-        r#"{"task":"007","worker":"zoé","label":"cat"} {"worker":"bo","task":7.0,"label":null}"#.into(),
+        r#"{"task":"007","worker":"zoé","label":"cat"} {"worker":"bo","task":7.0,"label":null}"#
+            .into(),
         r#"[{"task":"007","worker":"zoé","label":"cat"}, {"worker":"bo","task":7}]"#.into(),
     ];
     let binaries: [Vec<u8>; 5] = [
@@ -124,7 +126,8 @@ fn columns_are_found_by_usual_names_or_listed() {
 
 #[test]
 fn a_column_settles_what_its_commas_mean() {
-    let numbers = |cells: &str| table(format!("id\tx\n{}", cells.replace('/', "\na\t"))).unwrap().numbers(1);
+    let numbers =
+        |cells: &str| table(format!("id\tx\n{}", cells.replace('/', "\na\t"))).unwrap().numbers(1);
     assert_eq!(numbers("/1,234/2,5/NA"), Ok(vec![Some(1.234), Some(2.5), None]));
     assert_eq!(numbers("/1,234/2.5"), Ok(vec![Some(1234.0), Some(2.5)]));
     assert_eq!(numbers("/1.234,5/\u{2212}1 000"), Ok(vec![Some(1234.5), Some(-1000.0)]));

@@ -36,7 +36,7 @@ impl Labelling {
         let mut metrics = self.metrics();
         metrics.set("method", self.settings().method.name());
         metrics.set("classes", answers.classes().len());
-        metrics.set("ties", tasks().filter(|&task| posteriors.is_tie(task)).count());
+        metrics.set("ties", self.ties());
         metrics.set("unanswered", tasks().filter(|&task| posteriors.label(task).is_none()).count());
         metrics.set("vote_agreement", share(tasks().len() - self.against_vote(), tasks().len()));
         metrics.set(
@@ -59,6 +59,10 @@ impl Labelling {
         metrics
     }
 
+    fn ties(&self) -> usize {
+        (0..self.posteriors().tasks()).filter(|&task| self.posteriors().is_tie(task)).count()
+    }
+
     /// How many labels are not among the most voted for.
     pub fn against_vote(&self) -> usize {
         let (posteriors, vote) = (self.posteriors(), self.vote());
@@ -78,9 +82,9 @@ impl Labelling {
             Some(stop) => format!("{method} {stop} after {steps}"),
             None => format!("{method} after {steps}"),
         };
-        let posteriors = self.posteriors();
-        let ties = (0..posteriors.tasks()).filter(|&task| posteriors.is_tie(task)).count();
-        let (against, ties) = (counted(self.against_vote(), "label"), counted(ties, "tie"));
+        let ((against, ties), _) =
+            rayon::join(|| (self.against_vote(), self.ties()), || self.check());
+        let (against, ties) = (counted(against, "label"), counted(ties, "tie"));
         let mut lines = self.method_notes().to_vec();
         lines.push(format!("{run}: {against} against the vote, {ties}"));
         if let Some((accuracy, vote)) = self.accuracy().zip(self.vote_accuracy()) {

@@ -10,6 +10,7 @@ use crate::files::answers::write_worker_list;
 use crate::files::output::{Csv, Folder};
 use crate::files::table::header_key;
 use crate::progress::Progress;
+use crate::study::metrics::Metrics;
 use crate::text::counted;
 
 /// Beyond this many cells in all, only the crowd's confusion matrix is written.
@@ -39,7 +40,7 @@ impl Labelling {
         folder.csv("block.csv", |csv| {
             write_worker_list(csv, blocked.iter().map(|(name, reason)| (*name, reason.as_str())))
         })?;
-        let count = |verdict| used().filter(|&at| report.workers[at].verdict == verdict).count();
+        let count = |verdict| self.count_verdicts(report, verdict);
         notes.push(format!(
             "of {}: keep {}, review {}, block {}, not enough evidence {}",
             counted(used().count(), "worker"),
@@ -52,6 +53,23 @@ impl Labelling {
         Ok(notes)
     }
 
+    /// How many workers got each verdict.
+    pub fn verdict_metrics(&self, progress: &Progress) -> Result<Metrics> {
+        let (report, mut metrics) = (self.worker_report(progress)?, Metrics::default());
+        for verdict in Verdict::ALL.iter().copied() {
+            let name = format!("workers_{}", verdict.name().replace(' ', "_"));
+            metrics.set(&name, self.count_verdicts(report, verdict));
+        }
+        Ok(metrics)
+    }
+
+    /// An excluded worker has no answers, and so is among those with too little evidence.
+    fn count_verdicts(&self, report: &WorkerReport, verdict: Verdict) -> usize {
+        let excluded =
+            if verdict == Verdict::NotEnoughEvidence { self.excluded().len() } else { 0 };
+        report.count(verdict).saturating_sub(excluded)
+    }
+
     /// One row for each task, with its input columns last.
     pub fn write_labels(&self, csv: &mut Csv) -> io::Result<()> {
         let (answers, posteriors, dataset) = (self.answers(), self.posteriors(), self.dataset());
@@ -61,8 +79,8 @@ impl Labelling {
         header.extend((!dataset.control.is_empty()).then(|| "control".to_owned()));
         csv.row(self.with_inputs(header))?;
         let flag = |is_so| if is_so { "true" } else { "false" };
-        for (task, name) in answers.tasks().iter().enumerate() {
-            let label = self.label(task);
+        csv.rows(answers.tasks().len(), |csv, task| {
+            let (name, label) = (answers.tasks().get(task), self.label(task));
             let probability = |csv: &mut Csv, probability| {
                 _ = if label.is_empty() { csv.text("") } else { csv.probability(probability) };
             };
@@ -72,9 +90,8 @@ impl Labelling {
             if let Some(&is_control) = dataset.control.get(task) {
                 csv.text(flag(is_control));
             }
-            csv.row(dataset.carried.of_task(task))?;
-        }
-        Ok(())
+            csv.row(dataset.carried.of_task(task))
+        })
     }
 
     /// The `count` most doubtful tasks, most doubtful first. Control tasks need no relabelling.

@@ -4,7 +4,7 @@ mod nested;
 mod platforms;
 mod questions;
 
-use super::collector::{Collector, reason};
+use super::collector::{Collector, is_total, reason};
 use super::long::{self, Timing};
 use super::{AnswerOptions, Layout};
 use crate::error::Result;
@@ -157,12 +157,13 @@ pub(super) fn read(
     table.for_each_row(|row| {
         let (line, seconds, name) =
             (row.line(), row_seconds.next().flatten(), export.task_name(row));
-        let is_footer = export.worker.is_some() && row.cells().skip(1).all(str::is_empty);
+        let is_footer = export.worker.is_some_and(|at| row.get(at).is_empty())
+            && (is_total(&name) || row.cells().skip(1).all(str::is_empty));
         if export.is_other_workflow(row) {
             into.skip(line, "of other workflows");
             return into.next_row();
         } else if name.is_empty() || is_footer {
-            into.skip(line, reason::NO_TASK);
+            into.skip(line, if is_footer { reason::FOOTER } else { reason::NO_TASK });
             return into.next_row();
         }
         let task = into.task(&name);

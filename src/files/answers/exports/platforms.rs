@@ -266,23 +266,33 @@ fn label_studio_csv(table: &Table) -> Option<Export> {
 }
 
 fn appen(table: &Table) -> Option<Export> {
-    let (task, worker) = (exactly(table, "_unit_id")?, exactly(table, "_worker_id")?);
+    const OWN: &str = "unitid workerid id createdat startedat golden origgolden tainted missed \
+                       channel trust country region city ip";
+    let (task, worker) = (table.find("_unit_id")?, table.find("_worker_id")?);
+    // Some tools strip the underscores that tell Appen's columns from the job's.
+    let has_underscores = exactly(table, "_unit_id").is_some();
+    let tainted = table.find("_tainted");
+    if !has_underscores && tainted.is_none() {
+        return None;
+    }
     let is_own = |name: &str| {
-        let name = name.to_lowercase();
+        let key = header_key(name);
+        let is_gold =
+            |ending| key.strip_suffix(ending).is_some_and(|asked| table.find(asked).is_some());
         name.starts_with('_')
-            || name == "orig__golden"
-            || name.ends_with("_gold")
-            || name.ends_with("_gold_reason")
+            || key == "origgolden"
+            || !has_underscores && OWN.split(' ').any(|own| own == key)
+            || is_gold("gold")
+            || is_gold("goldreason")
     };
     let others = table.headers().iter().enumerate().filter(|(_, name)| !is_own(name));
-    let questions = others.map(|(at, name)| {
-        QuestionColumns::plain(name, at, exactly(table, &format!("{name}_gold")))
-    });
+    let questions = others
+        .map(|(at, name)| QuestionColumns::plain(name, at, table.find(&format!("{name}_gold"))));
     Some(Export {
         submission: exactly(table, "_id"),
         inputs_unmarked: true,
-        unwanted: unwanted(exactly(table, "_tainted"), &[("true", TAINTED), ("1", TAINTED)]),
-        control: exactly(table, "_golden"),
+        unwanted: unwanted(tainted, &[("true", TAINTED), ("1", TAINTED)]),
+        control: table.find("_golden"),
         timing: Timing::named(table, &[], &["_started_at"], &["_created_at"]),
         ..Export::new(
             "an Appen export",

@@ -6,7 +6,7 @@ use super::{Answered, Export};
 use crate::error::{Error, Result};
 use crate::files::answers::AnswerOptions;
 use crate::files::answers::classes::listed;
-use crate::files::answers::collector::Collector;
+use crate::files::answers::collector::{Collector, no_rows};
 use crate::files::table::{Table, header_key, shortened};
 use crate::records::Interner;
 use crate::text::counted;
@@ -56,6 +56,7 @@ pub(super) fn choose(
     }
     let cause = match (&matching[..], wanted) {
         ([(only, _)], _) => return Ok((*only).to_owned()),
+        _ if table.preview(1).is_empty() => return Err(no_rows()),
         _ if questions.is_empty() => {
             return Err(Error::new(format!(
                 "it is {}, but holds no choices or labels",
