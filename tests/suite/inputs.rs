@@ -78,7 +78,7 @@ fn several_questions_or_workflows_are_listed() {
         &["`41` Pets", "`42` Places", "--workflow"],
     );
     let questions = folder.refusal(&["aggregate", &file, "--workflow", "41"]);
-    assert_mentions(&questions, &["`T0` \"Which pet?\": 12 answers", "`T1`", "--question"]);
+    assert_mentions(&questions, &["`T0` \"Which pet?\" has 12 answers", "`T1`", "--question"]);
     let later = folder.json(&["aggregate", &file, "--workflow", "41", "--question", "T1"]);
     assert_eq!((&later["answers"], &later["answers_dropped"]), (&6.into(), &7.into()));
 }

@@ -8,6 +8,11 @@ use crate::files::table::{Column, DateOrder, Table, parse_number};
 /// What platforms put before the names of a task's input columns.
 pub(super) const INPUT_PREFIXES: [&str; 3] = ["Input.", "INPUT:", "data."];
 
+const ROLES: [Column; 3] = [Column::TASK, Column::WORKER, Column::LABEL];
+
+/// How many rows' ids are fetched into the cache together.
+const LOOK_AHEAD: usize = 256;
+
 const SECONDS: &[&str] =
     &["seconds", "duration", "timespent", "timetaken", "leadtime", "worktimeinseconds", "elapsed"];
 const STARTS: &[&str] = &["start", "started", "startedat", "starttime", "accepttime"];
@@ -26,8 +31,10 @@ pub(super) fn read(table: &Table, options: &AnswerOptions, into: &mut Collector)
     let inputs: Vec<_> =
         others.map(|at| (at, into.carrier.column(&table.headers()[at], false))).collect();
     table.for_each_batch(|rows| {
-        into.expect(rows, task, worker);
-        for row in rows {
+        for (index, row) in rows.iter().enumerate() {
+            if index % LOOK_AHEAD == 0 {
+                into.expect(&rows[index..rows.len().min(index + LOOK_AHEAD)], task, worker);
+            }
             let seconds = seconds.next().flatten();
             let (task, worker, label) = (row.get(task), row.get(worker), row.get(label));
             if task.is_empty() {
@@ -61,32 +68,38 @@ pub(super) fn read(table: &Table, options: &AnswerOptions, into: &mut Collector)
 
 /// The task, worker and label columns.
 pub(super) fn columns(table: &Table, options: &AnswerOptions) -> Result<[usize; 3]> {
+    let mut found = [0; 3];
+    for (index, (role, candidates)) in ROLES.iter().zip(candidates(table, options)?).enumerate() {
+        found[index] = match candidates[..] {
+            [column] => column,
+            [] => return Err(missing(table, role)),
+            _ => return Err(table.ambiguous(role, &candidates)),
+        };
+        if let Some(earlier) = found[..index].iter().position(|&at| at == found[index]) {
+            let (name, other) = (table.column_name(found[index]), ROLES[earlier].role);
+            let cause = format!("{name} cannot be both the {other} and the {}", role.role);
+            return Err(table.header_error(cause, format!("name another with {}", role.flag)));
+        }
+    }
+    Ok(found)
+}
+
+/// For the task, the worker and the label: the column that the user names, or those that could be it.
+pub(super) fn candidates(table: &Table, options: &AnswerOptions) -> Result<[Vec<usize>; 3]> {
     let named = |name: &Option<String>| name.as_deref().map(|n| table.named_column(n)).transpose();
     let chosen = [
         named_task_column(table, options)?,
         named(&options.worker_column)?,
         named(&options.label_column)?,
     ];
-    let roles = [Column::TASK, Column::WORKER, Column::LABEL];
-    let mut found = [0; 3];
-    for (index, role) in roles.iter().enumerate() {
-        let mut candidates = table.candidates(role);
-        candidates.retain(|at| !chosen.contains(&Some(*at)));
-        if index == 0 && candidates.is_empty() {
-            candidates.extend(table.find("id"));
+    Ok(std::array::from_fn(|index| {
+        let mut usual = table.candidates(&ROLES[index]);
+        if index == 0 && usual.iter().all(|at| chosen.contains(&Some(*at))) {
+            usual.extend(table.find("id"));
         }
-        found[index] = match (chosen[index], &candidates[..]) {
-            (Some(column), _) | (None, &[column]) => column,
-            (None, []) => return Err(missing(table, role)),
-            (None, several) => return Err(table.ambiguous(role, several)),
-        };
-        if let Some(earlier) = found[..index].iter().position(|&at| at == found[index]) {
-            let (name, other) = (table.column_name(found[index]), roles[earlier].role);
-            let cause = format!("{name} cannot be both the {other} and the {}", role.role);
-            return Err(table.header_error(cause, format!("name another with {}", role.flag)));
-        }
-    }
-    Ok(found)
+        usual.retain(|at| !chosen.contains(&Some(*at)));
+        chosen[index].map_or(usual, |column| vec![column])
+    }))
 }
 
 /// The first of the user's task columns that the table has, with or without a platform's prefix.

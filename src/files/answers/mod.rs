@@ -6,6 +6,7 @@ mod collector;
 mod exports;
 mod known;
 mod long;
+mod preview;
 #[cfg(test)]
 mod tests;
 mod wide;
@@ -18,6 +19,7 @@ pub(crate) use classes::fold;
 use collector::Collector;
 pub(crate) use exports::timed_answers;
 pub(crate) use known::{KnownLabels, Truth};
+pub(crate) use preview::Preview;
 pub(crate) use worker_list::{read_worker_list, write_worker_list};
 
 use super::table::{ReadOptions, Table};
@@ -47,6 +49,12 @@ pub(crate) struct AnswerOptions {
     pub no_answer: Vec<String>,
     pub keep_rejected: bool,
     pub repeated: Repeated,
+}
+
+impl AnswerOptions {
+    fn asks_for_wide(&self) -> bool {
+        self.wide || !self.raters.is_empty()
+    }
 }
 
 /// What there is to tell the user about their files.
@@ -94,7 +102,7 @@ pub(crate) fn read_answers(
 
 fn read_table(mut table: Table, options: &AnswerOptions, collector: &mut Collector) -> Result<()> {
     collector.begin_file(&table)?;
-    let layout = if options.wide || !options.raters.is_empty() {
+    let layout = if options.asks_for_wide() {
         wide::read(&mut table, options, collector)
     } else if let Some(export) = exports::recognise(&table, options)? {
         exports::read(&table, &export, options, collector)

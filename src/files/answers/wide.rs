@@ -40,17 +40,20 @@ pub(super) fn is_plainly_wide(table: &Table, options: &AnswerOptions) -> bool {
         && (raters.iter().all(is_named_as_rater) || !raters.iter().any(|&at| sample.is_numeric(at)))
 }
 
-pub(super) fn read(
-    table: &mut Table,
-    options: &AnswerOptions,
-    into: &mut Collector,
-) -> Result<Layout> {
+/// What the rows and columns of a wide table are.
+pub(super) struct Plan {
+    pub has_header: bool,
+    pub task: Option<usize>,
+    pub raters: Vec<usize>,
+}
+
+/// Works out the plan, and makes the first row data if it is not a header.
+pub(super) fn plan(table: &mut Table, options: &AnswerOptions) -> Result<Plan> {
     let has_header = table.has_certain_header()
         || options.header.map_or_else(|| first_row_is_header(table), Ok)?;
     if !has_header {
         table.drop_header();
     }
-    let table = &*table;
     let sample = Sample::of(table);
     let named: Result<Vec<_>> =
         options.raters.iter().map(|name| table.named_column(name)).collect();
@@ -58,6 +61,16 @@ pub(super) fn read(
     let task = named_id_column(table, options)?
         .or_else(|| (!named.contains(&0) && sample.first_column_is_ids()).then_some(0));
     let raters = if named.is_empty() { sample.raters(table, task) } else { named };
+    Ok(Plan { has_header, task, raters })
+}
+
+pub(super) fn read(
+    table: &mut Table,
+    options: &AnswerOptions,
+    into: &mut Collector,
+) -> Result<Layout> {
+    let Plan { has_header, task, raters } = plan(table, options)?;
+    let sample = Sample::of(table);
     if options.raters.is_empty() {
         refuse_unless_raters(table, &sample, &raters)?;
     }

@@ -12,6 +12,7 @@ mod records;
 mod source;
 #[cfg(test)]
 mod tests;
+mod visiting;
 mod workbook;
 
 use std::path::{Path, PathBuf};
@@ -177,94 +178,6 @@ impl Table {
             .then(|| format!("skipped {} with only the header or a rule", counted(repeats, "row")));
         let notes = self.notes.iter().chain(&self.titles).cloned().chain(repeats);
         notes.map(|note| format!("{}: {note}", self.name.display())).collect()
-    }
-
-    /// Visits every row that is not blank. An error from `visit` gets the file and the row's line.
-    pub fn for_each_row<'t>(&'t self, mut visit: impl FnMut(&Row<'t>) -> Result<()>) -> Result<()> {
-        self.for_each_batch(|rows| {
-            rows.iter().try_for_each(|row| visit(row).map_err(|error| self.locate(error, row.line)))
-        })
-    }
-
-    /// As [`Self::for_each_row`], a few hundred rows at a time.
-    pub fn for_each_batch<'t>(
-        &'t self,
-        mut visit: impl FnMut(&[Row<'t>]) -> Result<()>,
-    ) -> Result<()> {
-        let size = (1024 / self.headers.len().max(1)).max(1);
-        let (mut records, mut rows) = (self.records(), vec![Row::default(); size]);
-        let mut furniture = 0;
-        loop {
-            let count = self.fill(&mut records, &mut rows, &mut furniture);
-            match count.map_err(|error| error.in_file(&self.name))? {
-                0 => break,
-                count => visit(&rows[..count])?,
-            }
-        }
-        self.furniture.store(furniture, Relaxed);
-        Ok(())
-    }
-
-    /// Reads the next rows of data into `rows`, and returns how many there were.
-    fn fill<'t>(
-        &self,
-        records: &mut Records<'t>,
-        rows: &mut [Row<'t>],
-        furniture: &mut usize,
-    ) -> Result<usize> {
-        let mut count = 0;
-        while let Some(row) = rows.get_mut(count)
-            && records.read(row)?
-        {
-            let reach = row.reach();
-            if reach == 0 {
-                continue;
-            }
-            row.line = self.original_line(row.line);
-            if self.is_header(row, reach) || row.is_rule(reach) {
-                *furniture += 1;
-            } else if reach > self.headers.len() {
-                return Err(self.too_long(reach).at_line(row.line));
-            } else {
-                count += 1;
-            }
-        }
-        Ok(count)
-    }
-
-    /// The first rows, up to 200, as far as they can be read.
-    pub fn preview(&self, count: usize) -> Vec<Row<'_>> {
-        dialect::sample(self.records()).into_iter().take(count).map(|sampled| sampled.row).collect()
-    }
-
-    fn records(&self) -> Records<'_> {
-        Records::new(&self.text, self.delimiter, self.body.0, self.body.1)
-    }
-
-    /// Files that were joined end to end repeat their header.
-    #[inline]
-    fn is_header(&self, row: &Row, reach: usize) -> bool {
-        let is_name = |header: &String| header.len() > 2 && parse_number(header).is_none();
-        reach > 1
-            && row.get(reach - 1) == self.headers.get(reach - 1).map_or("", |header| header)
-            && self.headers.iter().enumerate().all(|(at, header)| row.get(at) == header)
-            && self.headers.iter().any(is_name)
-    }
-
-    #[inline]
-    fn original_line(&self, line: usize) -> usize {
-        self.original_lines.as_ref().and_then(|lines| lines.get(line - 1)).map_or(line, |at| *at)
-    }
-
-    fn locate(&self, error: Error, line: usize) -> Error {
-        let line = error.line().unwrap_or(line);
-        error.in_file(&self.name).at_line(line)
-    }
-
-    fn too_long(&self, cells: usize) -> Error {
-        let columns = counted(self.headers.len(), "column");
-        Error::new(format!("this row has {cells} cells, but the header names {columns}"))
-            .with_remedy("put quotes around a cell that holds the separator, or name every column")
     }
 }
 

@@ -107,6 +107,18 @@ fn a_quote_that_does_not_end_its_cell_is_text() {
 }
 
 #[test]
+fn a_large_table_is_visited_in_order_and_its_faults_keep_their_lines() {
+    let rows = (0..150_000).map(|row| format!("{row},cat\n"));
+    let large = table(format!("task,label\n{}1,big,dog\n", rows.collect::<String>())).unwrap();
+    let in_order = large.for_each_row(|row| {
+        assert_eq!(row.get(0).parse(), Ok(row.line() - 2));
+        Ok(())
+    });
+    assert_eq!(in_order.unwrap_err().line(), Some(150_002));
+    assert_eq!(large.for_each_row(|_| Err(Error::new("enough"))).unwrap_err().line(), Some(2));
+}
+
+#[test]
 fn a_decompression_bomb_is_refused() {
     let bomb = gzip(&vec![b'\n'; 1 << 20]).repeat(40);
     assert!(refusal(bomb).contains("unpacks to more than 300 times"));

@@ -164,16 +164,21 @@ impl Dataset {
         Ok(dataset)
     }
 
-    fn add_overview(&mut self) {
+    /// Such as "12 answers by 3 workers on 4 tasks, in 2 classes".
+    pub fn size(&self) -> String {
         let answers = &self.answers;
-        self.remarks.notes.push(format!(
-            "read {} by {} on {}, in {}",
+        format!(
+            "{} by {} on {}, in {}",
             counted(answers.len(), "answer"),
             counted(answers.workers().len(), "worker"),
             counted(answers.tasks().len(), "task"),
             counted(answers.classes().len(), "class"),
-        ));
-        let repeats = answers.repeats();
+        )
+    }
+
+    fn add_overview(&mut self) {
+        self.remarks.notes.push(format!("read {}", self.size()));
+        let repeats = self.answers.repeats();
         if repeats > 0 {
             self.remarks.notes.push(format!(
                 "found {} by a worker who had already answered the task; all are kept \

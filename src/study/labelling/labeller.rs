@@ -25,7 +25,6 @@ struct Job {
     settings: Settings,
     excluded: Vec<u32>,
     answers: Arc<Answers>,
-    notes: Vec<String>,
     vote: OnceLock<Posteriors>,
 }
 
@@ -50,7 +49,7 @@ impl Labeller {
             settings: settings.clone(),
             excluded: excluded.to_vec(),
             answers,
-            notes: aggregator.notes().to_vec(),
+
             vote: OnceLock::new(),
         });
         let mut labeller = Self { job, aggregator, accuracies: Vec::new() };
@@ -100,6 +99,7 @@ impl Labeller {
             accuracies: self.accuracies.iter().copied().take(trace.len()).collect(),
             trace,
             stop: self.aggregator.stop(),
+            notes: self.aggregator.notes(),
             check: OnceLock::new(),
             workers: OnceLock::new(),
             doubts: OnceLock::new(),
@@ -118,6 +118,7 @@ struct Snapshot {
     trace: Vec<Iteration>,
     accuracies: Vec<f64>,
     stop: Option<Stop>,
+    notes: Vec<String>,
     check: OnceLock<Check>,
     workers: OnceLock<WorkerReport>,
     doubts: OnceLock<Doubts>,
@@ -144,7 +145,7 @@ impl Labelling {
 
     /// What the method chose for these answers, and why.
     pub fn method_notes(&self) -> &[String] {
-        &self.0.job.notes
+        &self.0.notes
     }
 
     pub fn posteriors(&self) -> &Posteriors {

@@ -3,6 +3,7 @@
 mod nested;
 mod platforms;
 mod questions;
+mod workflows;
 
 use super::collector::{Collector, is_total, reason};
 use super::long::{self, Timing};
@@ -12,6 +13,8 @@ use crate::files::table::{Row, Table};
 use crate::text::counted;
 
 pub(super) use platforms::recognise;
+pub(super) use questions::list_questions;
+pub(super) use workflows::list_workflows;
 
 /// Where an export keeps what.
 pub(super) struct Export {
@@ -226,6 +229,21 @@ pub(super) fn read(
 }
 
 impl Export {
+    /// The columns of the task, the worker and the answer to `question`, where each is one column.
+    pub fn columns(&self, question: Option<&str>) -> [Option<usize>; 3] {
+        let label = match &self.answers {
+            Answered::InColumns(questions) => {
+                let asked = questions.iter().find(|asked| Some(&*asked.name) == question);
+                asked.map(|asked| asked.columns[0].0)
+            }
+            Answered::ByName { label: at, .. }
+            | Answered::TurkJson(at)
+            | Answered::LabelStudioJson(at) => Some(*at),
+            Answered::ZooniverseJson(columns) => Some(columns.annotations),
+        };
+        [self.task.first().copied(), self.worker.or(label), label]
+    }
+
     fn asks_in(&self, column: usize) -> bool {
         let Answered::InColumns(questions) = &self.answers else { return false };
         questions.iter().flat_map(|question| &question.columns).any(|(at, _)| *at == column)

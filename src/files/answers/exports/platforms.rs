@@ -1,14 +1,13 @@
 //! Recognises each platform by its headers, and describes its layout.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::nested::ZooniverseColumns;
-use super::{Answered, Export, QuestionColumns, REJECTED, TAINTED};
-use crate::error::{Error, Result};
+use super::{Answered, Export, QuestionColumns, REJECTED, TAINTED, workflows};
+use crate::error::Result;
 use crate::files::answers::AnswerOptions;
 use crate::files::answers::long::{self, Timing};
-use crate::files::table::{Column, Table, header_key, shortened};
-use crate::text::counted;
+use crate::files::table::{Column, Table, header_key};
 
 /// The layout of `table`, if it is a platform's export or holds several questions.
 pub(in crate::files::answers) fn recognise(
@@ -23,7 +22,7 @@ pub(in crate::files::answers) fn recognise(
     let Some(export) = found else { return with_question_column(table, options) };
     let mut export = export.overruled(table, options)?;
     if let Answered::ZooniverseJson(_) = export.answers {
-        export.workflow = workflow(table, options)?;
+        export.workflow = workflows::choose(table, options)?;
     }
     if let Answered::InColumns(questions) = &mut export.answers {
         let label =
@@ -36,6 +35,13 @@ pub(in crate::files::answers) fn recognise(
             let same = questions.iter().find(|question| question.columns == [(label, None)]);
             let gold = same.and_then(|question| question.gold);
             *questions = vec![QuestionColumns::plain(&table.headers()[label], label, gold)];
+        }
+    } else if let Some(name) = &options.label_column {
+        // The user has added a column of their own, or names the JSON that is read anyway.
+        let label = table.named_column(name)?;
+        let is_json = table.preview(20).iter().any(|row| row.get(label).starts_with(['[', '{']));
+        if !is_json && export.worker.is_some() {
+            export.answers = Answered::InColumns(vec![QuestionColumns::plain(name, label, None)]);
         }
     }
     Ok(Some(export))
@@ -189,34 +195,6 @@ fn zooniverse(table: &Table) -> Option<Export> {
         submission: table.find("classification_id"),
         ..Export::new("a Zooniverse export", vec![task], Some(worker), answers)
     })
-}
-
-/// The workflow to read, where there are several: each numbers its questions from `T0`.
-fn workflow(table: &Table, options: &AnswerOptions) -> Result<Option<(usize, String)>> {
-    let Some(column) = table.find("workflow_id") else { return Ok(None) };
-    let names = table.find("workflow_name");
-    let mut workflows: BTreeMap<String, (String, usize)> = BTreeMap::new();
-    table.for_each_row(|row| {
-        let name = || (names.map_or("", |at| row.get(at)).to_owned(), 0);
-        workflows.entry(row.get(column).to_owned()).or_insert_with(name).1 += 1;
-        Ok(())
-    })?;
-    workflows.remove("");
-    let cause = match &options.workflow {
-        None if workflows.len() <= 1 => return Ok(None),
-        None => format!("it holds {}:", counted(workflows.len(), "workflow")),
-        Some(wanted) => {
-            match workflows.iter().find(|(id, about)| *id == wanted || about.0 == *wanted) {
-                Some((id, _)) => return Ok(Some((column, id.clone()))),
-                None => format!("no workflow is called `{wanted}`. It has:"),
-            }
-        }
-    };
-    let lines = workflows.iter().take(30).map(|(id, (name, rows))| {
-        format!("\n`{}` {}: {}", shortened(id, 20), shortened(name, 60), counted(*rows, "row"))
-    });
-    let error = Error::new(cause + &lines.collect::<String>());
-    Err(error.with_remedy("choose one with --workflow").in_file(table.name()))
 }
 
 fn label_studio_json(table: &Table) -> Option<Export> {

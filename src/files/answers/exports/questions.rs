@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::{Answered, Export};
+use super::Export;
 use crate::error::{Error, Result};
 use crate::files::answers::AnswerOptions;
 use crate::files::answers::classes::listed;
 use crate::files::answers::collector::{Collector, no_rows};
 use crate::files::table::{Table, header_key, shortened};
+use crate::progress::Progress;
 use crate::records::Interner;
 use crate::text::counted;
 
@@ -18,13 +19,12 @@ struct Question {
     some_labels: BTreeSet<String>,
 }
 
-/// The name of the question that the user asked for, or of the only one that has answers.
-pub(super) fn choose(
+/// The questions that have answers, and their names. `each_row` may call the work off.
+fn survey(
     table: &Table,
     export: &Export,
-    options: &AnswerOptions,
-    into: &mut Collector,
-) -> Result<String> {
+    mut each_row: impl FnMut() -> Result<()>,
+) -> Result<(Interner, Vec<Question>)> {
     let (mut names, mut questions) = (Interner::default(), Vec::<Question>::new());
     table.for_each_row(|row| {
         let responses =
@@ -41,13 +41,42 @@ pub(super) fn choose(
                 question.some_labels.insert(label);
             }
         }
-        into.next_row()
+        each_row()
     })?;
+    Ok((names, questions))
+}
+
+impl Question {
+    fn describe(&self) -> String {
+        let wording = match self.wording.as_str() {
+            "" => String::new(),
+            wording => format!("\"{}\" ", shortened(wording, 60)),
+        };
+        let labels = listed(self.some_labels.iter().map(String::as_str));
+        format!("{wording}has {}, such as {labels}", counted(self.answers, "answer"))
+    }
+}
+
+/// Each question's name, and a few words about it.
+pub(in crate::files::answers) fn list_questions(
+    table: &Table,
+    export: &Export,
+    progress: &Progress,
+) -> Result<Vec<(String, String)>> {
+    let (names, questions) = survey(table, export, || progress.check())?;
+    Ok(names.iter().map(str::to_owned).zip(questions.iter().map(Question::describe)).collect())
+}
+
+/// The name of the question that the user asked for, or of the only one that has answers.
+pub(super) fn choose(
+    table: &Table,
+    export: &Export,
+    options: &AnswerOptions,
+    into: &mut Collector,
+) -> Result<String> {
+    let (names, questions) = survey(table, export, || into.next_row())?;
     let named = || names.iter().zip(&questions);
-    // A label column that holds one question has already narrowed the export to it.
-    let by_column = options.label_column.as_ref().filter(|_| names.len() > 1);
-    let by_column = by_column.filter(|_| !matches!(export.answers, Answered::ByName { .. }));
-    let wanted = options.question.as_ref().or(by_column.filter(|name| table.find(name).is_none()));
+    let wanted = options.question.as_ref();
     let mut matching: Vec<_> =
         named().filter(|(name, _)| wanted.is_none_or(|w| w == name)).collect();
     if let (Some(wanted), []) = (wanted, &matching[..]) {
@@ -67,18 +96,9 @@ pub(super) fn choose(
         ([], Some(wanted)) => format!("no question is called `{wanted}`. It has:"),
         _ => format!("it holds {}:", counted(questions.len(), "question")),
     };
-    let lines = named().take(30).map(|(name, question)| {
-        let wording = match question.wording.as_str() {
-            "" => String::new(),
-            wording => format!(" \"{}\"", shortened(wording, 60)),
-        };
-        let labels = listed(question.some_labels.iter().map(String::as_str));
-        format!(
-            "\n`{}`{wording}: {}, such as {labels}",
-            shortened(name, 60),
-            counted(question.answers, "answer")
-        )
-    });
+    let lines = named()
+        .take(30)
+        .map(|(name, question)| format!("\n`{}` {}", shortened(name, 60), question.describe()));
     Err(Error::new(cause + &lines.collect::<String>())
         .with_remedy(format!("choose one, as in --question '{}'", shortened(names.get(0), 60))))
 }
