@@ -7,7 +7,7 @@ use super::collector::{Collector, is_total, reason};
 use super::long::named_task_column;
 use super::{AnswerOptions, Layout};
 use crate::error::{Error, Result};
-use crate::files::table::{Column, Row, Table, header_key, is_missing_value, parse_number};
+use crate::files::table::{Column, Row, Table, header_key, is_missing_value, parse_number, shape};
 
 /// A column with one of these words in its name holds something other than a worker's labels.
 #[rustfmt::skip]
@@ -137,17 +137,20 @@ fn first_row_is_header(table: &Table) -> Result<bool> {
     let has_gap = headers.iter().skip(1).any(String::is_empty);
     let first_is_label = !headers[0].is_empty() && labels.contains(&fold(&headers[0]));
     let names_tasks = !table.candidates(&Column::TASK).is_empty() || table.find("id").is_some();
-    if names_tasks || is_distinct && !first_is_label && new > 0 && 2 * new > names.len() {
+    let ids: HashSet<_> = rows.iter().map(|row| row.get(0)).collect();
+    let continues_ids = ids.len() == rows.len()
+        && !first_is_label
+        && ids.iter().all(|id| shape(id) == shape(&headers[0]));
+    if continues_ids && !names_tasks && !headers[0].is_empty() && !rows.is_empty() {
+        return Ok(false);
+    }
+    if names_tasks || is_distinct && !first_is_label && 2 * new > names.len() {
         return Ok(true);
     }
-    let continues_ids = rows.first().is_some_and(|next| {
-        let shape = |cell: &str| cell.replace(|c: char| c.is_ascii_digit(), "");
-        !first_is_label && !headers[0].is_empty() && shape(next.get(0)) == shape(&headers[0])
-    });
     // Workers may be numbered as labels are, but then they count upwards.
     let numbers: Option<Vec<_>> = names.iter().map(|name| parse_number(name)).collect();
     let counts_up = is_distinct && numbers.is_some_and(|numbers| numbers.is_sorted());
-    if new == 0 && (!counts_up || has_gap || continues_ids) {
+    if new == 0 && (!counts_up || has_gap) {
         return Ok(false);
     }
     let cause = format!("the first row could be names or labels. {}", table.first_lines());

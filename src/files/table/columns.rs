@@ -172,8 +172,6 @@ impl Table {
             return false;
         }
         let rows = self.preview(200);
-        // `t1` and `t27` have the same shape.
-        let shape = |cell: &str| cell.replace(|c: char| c.is_ascii_digit(), "");
         self.headers.iter().enumerate().filter(|(_, header)| !header.is_empty()).any(
             |(at, header)| {
                 parse_number(header).is_some()
@@ -221,6 +219,11 @@ impl Table {
     pub fn header_error(&self, cause: impl Into<String>, remedy: impl Into<String>) -> Error {
         Error::new(cause).with_remedy(remedy).in_file(&self.name).at_line(self.header_line)
     }
+}
+
+/// An id without its digits, so that `t1` and `t27` have the same shape.
+pub(crate) fn shape(id: &str) -> String {
+    id.replace(|c: char| c.is_ascii_digit(), "")
 }
 
 /// A user's `text` on one line of at most `most` characters, for a message.
