@@ -8,7 +8,7 @@ macro_rules! embed {
 
 /// Each scenario's name and text. The workbench opens on the first.
 pub(crate) const SCENARIOS: &[(&str, &str)] =
-    embed!(".toml": "city", "head-detection", "recording");
+    embed!(".toml": "city", "full-matrix", "colluders", "sparse", "head-detection", "recording");
 
 /// The data files that those scenarios name.
 pub(super) const DATA: &[(&str, &str)] = embed!("":);
