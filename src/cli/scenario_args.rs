@@ -14,15 +14,18 @@ pub(super) struct Overrides {
 }
 
 impl Overrides {
-    pub fn apply(&self, scenario: &Scenario) -> Result<Scenario> {
+    /// Each dotted key with its value as typed.
+    pub fn pairs(&self) -> Vec<(String, String)> {
         let seed = self.seed.map(|seed| ("seed".to_owned(), seed.to_string()));
-        scenario
-            .with_all(self.set.iter().cloned().chain(seed))
-            .map_err(|error| error.in_file("--set"))
+        self.set.iter().cloned().chain(seed).collect()
+    }
+
+    pub fn apply(&self, scenario: &Scenario) -> Result<Scenario> {
+        scenario.with_all(self.pairs()).map_err(|error| error.in_file("--set"))
     }
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub(super) fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write KEY=VALUE, such as privacy.k=10")?;
     Ok((key.to_owned(), value.to_owned()))
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{DataFile, Field, Kind, Origin, SECTIONS, Scenario, Value, find_field};
+use crate::error::{Error, Result};
 
 impl Scenario {
     /// Whether the answers come from a file rather than from a simulated crowd.
@@ -56,15 +57,34 @@ impl Scenario {
 
     /// The files on disk that it names, which must never be overwritten.
     pub(crate) fn data_files(&self) -> Vec<PathBuf> {
-        let named = self.entries().flat_map(|(field, value)| match (field.spec.kind, value) {
-            (Kind::Path | Kind::Paths, Value::Text(path)) => std::slice::from_ref(path),
-            (Kind::Paths, Value::List(paths)) => paths,
-            _ => &[],
-        });
-        let on_disk = |path: &String| match self.origin().locate(path) {
-            DataFile::Disk(path) => Some(path),
-            DataFile::BuiltIn { .. } => None,
-        };
-        named.filter_map(on_disk).collect()
+        self.named_files().map(|named| named.1).collect()
+    }
+
+    /// Fails, at the line that names it, on a file that is needed and not there.
+    pub(crate) fn check_files(&self) -> Result<()> {
+        let mut needed = self
+            .named_files()
+            .filter(|(field, path)| self.uses_section(field.section) && path != "-");
+        needed.try_for_each(|(field, path)| {
+            path.metadata().map(drop).map_err(|error| {
+                let error = Error::new(format!("cannot read {}: {error}", path.display()))
+                    .with_remedy("check the path, which is relative to the scenario file");
+                self.blame(&field.key(), error)
+            })
+        })
+    }
+
+    fn named_files(&self) -> impl Iterator<Item = (&'static Field, PathBuf)> {
+        self.entries().flat_map(move |(field, value)| {
+            let paths = match (field.spec.kind, value) {
+                (Kind::Path | Kind::Paths, Value::Text(path)) => std::slice::from_ref(path),
+                (Kind::Paths, Value::List(paths)) => paths,
+                _ => &[],
+            };
+            paths.iter().filter_map(move |path| match self.origin().locate(path) {
+                DataFile::Disk(path) => Some((field, path)),
+                DataFile::BuiltIn { .. } => None,
+            })
+        })
     }
 }

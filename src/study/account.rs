@@ -12,7 +12,13 @@ impl Run {
     /// What was read from files, and how.
     pub fn notes(&self) -> Vec<String> {
         let terrain = self.simulation().map(|simulation| &simulation.geography.terrain.notes);
-        terrain.unwrap_or(&self.labelling().dataset().remarks.notes).clone()
+        let activity = self.detection().into_iter().flat_map(|detection| &detection.remarks.notes);
+        terrain
+            .unwrap_or(&self.labelling().dataset().remarks.notes)
+            .iter()
+            .chain(activity)
+            .cloned()
+            .collect()
     }
 
     /// What should worry the user about the files or the result.
@@ -23,6 +29,11 @@ impl Run {
             .warnings()
             .into_iter()
             .chain(dataset.remarks.warnings.iter().cloned())
+            .chain(
+                self.detection()
+                    .into_iter()
+                    .flat_map(|detection| detection.remarks.warnings.clone()),
+            )
             .chain(unknown)
             .collect()
     }
@@ -57,18 +68,9 @@ impl Run {
     }
 
     pub fn elm_sentence(&self) -> String {
-        let Some(detection) = self.detection() else { return "The ELM is off.".to_owned() };
-        let flagged = counted(detection.flags().into_iter().filter(|&flag| flag).count(), "worker");
-        let tally = detection.unseen.tally(detection.threshold);
-        match tally.true_positives + tally.false_negatives {
-            _ if detection.unseen.scores.is_empty() => format!("The ELM flags {flagged}."),
-            spammers => format!(
-                "The ELM flags {flagged}: {} of {}, and {} honest.",
-                tally.true_positives,
-                counted(spammers, "spammer"),
-                tally.false_positives
-            ),
-        }
+        self.detection().map_or("The ELM is off.".to_owned(), |detection| {
+            detection.summary(detection.threshold)
+        })
     }
 
     /// Adds the run's tables to `folder`, and returns notes for the user.
@@ -77,6 +79,7 @@ impl Run {
         let notes = labelling.write(folder, progress)?;
         Exclusion::measure(labelling, progress)?
             .map_or(Ok(()), |exclusion| exclusion.write(folder))?;
+        self.detection().map_or(Ok(()), |detection| detection.write(folder))?;
         if let Some(simulation) = self.simulation() {
             write_answers(folder, labelling.answers(), &simulation.hidden().truth)?;
             simulation.geography.write(folder)?;

@@ -1,6 +1,5 @@
 //! Keeps finished stages, so that a change reruns only what comes after it.
 
-use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -48,7 +47,7 @@ impl Inputs {
     }
 }
 
-/// Can be shared between threads. The default keeps the latest of each stage.
+/// The latest result of each stage. It can be shared between threads.
 #[derive(Default)]
 pub(crate) struct Cache {
     pub(super) days: Memo<Inputs, Day>,
@@ -58,41 +57,23 @@ pub(crate) struct Cache {
     pub(super) files: Memo<Source, Dataset>,
 }
 
-impl Cache {
-    /// Keeps a day and a detection for each of `threads`, which work on different seeds.
-    pub fn for_threads(threads: usize) -> Self {
-        let spare = threads.saturating_sub(1);
-        Self {
-            days: Memo { spare, ..Memo::default() },
-            detections: Memo { spare, ..Memo::default() },
-            ..Self::default()
-        }
-    }
-}
-
-pub(super) struct Memo<K, V> {
-    /// How many entries are kept besides the latest.
-    spare: usize,
-    entries: Mutex<VecDeque<(K, Arc<V>)>>,
-}
+pub(super) struct Memo<K, V>(Mutex<Option<(K, Arc<V>)>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
-        Self { spare: 0, entries: Mutex::default() }
+        Self(Mutex::default())
     }
 }
 
 impl<K: PartialEq, V> Memo<K, V> {
     /// The lock is not held during `make`, so a stale job never holds up a fresh one.
     pub fn get_or(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
-        let entries = || self.entries.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(entry) = entries().iter().find(|entry| entry.0 == key) {
-            return Ok(entry.1.clone());
+        let latest = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, value)) = latest().as_ref().filter(|entry| entry.0 == key) {
+            return Ok(value.clone());
         }
         let value = Arc::new(make()?);
-        let mut entries = entries();
-        entries.truncate(self.spare);
-        entries.push_front((key, value.clone()));
+        *latest() = Some((key, value.clone()));
         Ok(value)
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::clipping::{self, ClippingStudy};
 use super::labelling::{Dataset, Source};
 use super::metrics::{Metric, Metrics};
-use super::{Cache, Comparison, Ladder, Prepared, Run, geography};
+use super::{Cache, Comparison, Ladder, Prepared, Run, detection, geography};
 use crate::error::Result;
 use crate::files::output::{Folder, save_folder};
 use crate::progress::Progress;
@@ -73,12 +73,16 @@ pub(crate) fn measure(scenario: &Scenario, cache: &Cache, progress: &Progress) -
 
 /// Reads the files that `scenario` names, and says in a few words what it would run.
 pub(crate) fn inspect(scenario: &Scenario, progress: &Progress) -> Result<String> {
+    scenario.check_files()?;
     let mut parts = Vec::new();
     if let Some(source) = Source::of(scenario) {
         parts.push(counted(Dataset::read(&source, progress)?.answers.len(), "real answer"));
     } else if !scenario.is_clipping_only() {
         let world = geography::build_world(scenario, progress)?.world;
         parts.extend([counted(world.tasks.len(), "task"), counted(world.workers.len(), "worker")]);
+    }
+    if let Some(recorded) = detection::recorded(scenario, progress)? {
+        parts.push(format!("the activity of {}", counted(recorded.workers.len(), "worker")));
     }
     parts.extend(scenario.has_section("clipping").then(|| "a clipping study".to_owned()));
     parts.extend(

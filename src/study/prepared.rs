@@ -25,6 +25,7 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     pub(super) fn new(scenario: &Scenario, cache: &Cache, progress: &Progress) -> Result<Self> {
+        scenario.check_files()?;
         let settings = scenario.settings();
         let detect = |make: &dyn Fn() -> Result<Option<Detection>>| -> Result<_> {
             let inputs = Inputs::of(scenario, &[Stage::Day, Stage::Detection]);
@@ -34,32 +35,42 @@ impl Prepared {
                 .then(|| cache.detections.get_or(inputs, || Ok(make()?.map(Arc::new))));
             Ok(made.transpose()?.and_then(Arc::unwrap_or_clone))
         };
+        let recorded = match settings.elm.activity {
+            Some(_) => detect(&|| detection::recorded(scenario, progress))?,
+            None => None,
+        };
         let scenario = scenario.clone();
         if let Some(source) = Source::of(&scenario) {
             let dataset =
                 cache.files.get_or(source.clone(), || Dataset::read(&source, progress))?;
-            return Ok(Self {
-                scenario,
-                simulation: None,
-                detection: None,
-                dataset,
-                flagged: None,
-            });
+            let flagged =
+                recorded.as_ref().map(|recorded| recorded.flags_for(dataset.answers.workers()));
+            return Ok(Self { scenario, simulation: None, detection: recorded, dataset, flagged });
         }
 
         let simulation = Simulation::of(&scenario, cache, progress)?;
         let (world, hidden, assignment) =
             (simulation.world(), simulation.hidden(), &simulation.geography.assignment);
-        let detection = detect(&|| {
-            detection::simulate(settings, world, hidden, assignment, progress).map(Some)
-        })?;
-        let flagged = detection.as_deref().map(Detection::flags);
+        // Real activity is of other people than the simulated crowd, so it cannot screen that crowd.
+        let simulated = match recorded {
+            Some(_) => None,
+            None => detect(&|| {
+                detection::simulate(settings, world, hidden, assignment, progress).map(Some)
+            })?,
+        };
+        let flagged = simulated.as_deref().map(Detection::flags);
         let inputs = Inputs::of(&scenario, &[Stage::Day, Stage::AnswerCloaks, Stage::Detection]);
         let dataset = cache.screened.get_or(inputs, || {
             let kept = simulation.screened(settings.privacy.check, flagged.as_deref());
             Ok(Dataset::simulated(kept, hidden.truth.iter().copied()))
         })?;
-        Ok(Self { scenario, simulation: Some(simulation), detection, dataset, flagged })
+        Ok(Self {
+            scenario,
+            simulation: Some(simulation),
+            detection: recorded.or(simulated),
+            dataset,
+            flagged,
+        })
     }
 
     /// The scenario's method at iteration 0, without the workers that the user or the ELM excludes.
