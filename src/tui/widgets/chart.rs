@@ -219,7 +219,7 @@ pub(super) fn draw_axes(
     // In a low chart the x values stand on the axis line itself.
     let axis_rows = if area.height >= 10 { 2 } else { 1 };
     let mut below = take_bottom(&mut area, axis_rows);
-    let y_ticks = y.ticks(usize::from(area.height / 2 + 1).min(7));
+    let y_ticks = y.ticks(usize::from(area.height / 3 + 1).min(7));
     let gutter = y_ticks.iter().map(|tick| tick.1.width() as u16).max().unwrap_or(0);
     let plot = Rect { x: area.x + gutter + 1, width: area.width.checked_sub(gutter + 1)?, ..area };
     if plot.width < 4 || plot.height < 2 {

@@ -1,11 +1,10 @@
 //! The traces, iteration by iteration, with the pinned run's beside them.
 
-use super::Figure;
 use crate::aggregate::{Iteration, Stop};
 use crate::study::labelling::Labelling;
 use crate::text::{counted, percent};
 use crate::tui::look::theme;
-use crate::tui::widgets::{Chart, Series, short_number};
+use crate::tui::widgets::{Chart, Figure, Series, short_number};
 
 type Points = Vec<(f64, f64)>;
 
@@ -40,28 +39,38 @@ fn before_the_curve(labelling: &Labelling) -> String {
     }
 }
 
-pub(super) fn objective(labelling: &Labelling, pinned: Option<&Labelling>, with_q: bool) -> Figure {
-    let method = labelling.settings().method;
-    let name = method.objective_name().unwrap_or("objective");
+/// The objective of `labelling`, and of `pinned` if its method climbs the same quantity.
+fn objectives(labelling: &Labelling, pinned: Option<&Labelling>) -> (Points, Option<Points>) {
+    let name = |labelling: &Labelling| labelling.settings().method.objective_name();
     let points = |labelling| traced(labelling, |iteration| iteration.objective);
-    let q = Some(traced(labelling, |iteration| iteration.q)).filter(|q| with_q && !q.is_empty());
-    let sentence = match points(labelling)[..] {
-        [] => before_the_curve(labelling),
-        [(_, only)] => {
-            format!("The {name} starts at {}. Each iteration raises it.", short_number(only))
+    (points(labelling), pinned.filter(|pinned| name(pinned) == name(labelling)).map(points))
+}
+
+pub(super) fn objective(labelling: &Labelling, pinned: Option<&Labelling>) -> Option<Chart> {
+    let (current, pinned) = objectives(labelling, pinned);
+    chart("objective", current, pinned, None)
+}
+
+/// The objective and Q, each from where it began: they lie too far apart to show a shape otherwise.
+pub(super) fn rise(labelling: &Labelling, pinned: Option<&Labelling>) -> Figure {
+    let name = labelling.settings().method.objective_name().unwrap_or("objective");
+    let from_start = |points: Points| points.iter().map(|&(x, y)| (x, y - points[0].1)).collect();
+    let ((current, pinned), q) =
+        (objectives(labelling, pinned), traced(labelling, |iteration| iteration.q));
+    let sentence = match (current.last(), q.last()) {
+        (None, _) => before_the_curve(labelling),
+        (Some(&(_, now)), None) => {
+            format!("The {name} is {now:.1}: how well the model explains the answers.")
         }
-        [(_, first), .., (_, last)] => format!(
-            "The {name} has moved by {} to {}: how well the model explains the answers.",
-            short_number(last - first),
-            short_number(last)
-        ),
+        (Some(&(_, now)), Some(&(_, q))) => {
+            format!("The {name} is {now:.1} and cannot fall. Q is {q:.1}, and can.")
+        }
     };
-    let q = q.map(|q| Series::line("Q", q, theme::REFERENCE).dashed());
-    // Another method climbs another quantity, which does not belong on this axis.
-    let pinned = pinned.filter(|pinned| pinned.settings().method.objective_name() == Some(name));
+    let q = (!q.is_empty()).then(|| Series::line("Q", from_start(q), theme::REFERENCE).dashed());
+    let chart = chart("objective", from_start(current), pinned.map(from_start), q);
     Figure {
-        title: format!("Objective · {name}"),
-        chart: chart("objective", points(labelling), pinned.map(points), q),
+        title: "Objective · rise since iteration 1".to_owned(),
+        chart: chart.map(|chart| chart.y_includes([0.0, 1.0])),
         sentence,
     }
 }
@@ -77,10 +86,7 @@ pub(super) fn change(labelling: &Labelling, pinned: Option<&Labelling>) -> Figur
     let points = |labelling| {
         traced(labelling, |iteration| of(iteration).map(|change| change.max(f64::EPSILON)))
     };
-    let (name, what) = match follows_q {
-        true => ("change", "relative change in Q"),
-        false => ("change", "largest change in a probability"),
-    };
+    let what = if follows_q { "relative change in Q" } else { "largest change in a probability" };
     let sentence = match (points(labelling).last(), labelling.stop()) {
         (None, _) => before_the_curve(labelling),
         (_, Some(Stop::Converged)) => {
@@ -95,14 +101,15 @@ pub(super) fn change(labelling: &Labelling, pinned: Option<&Labelling>) -> Figur
             )
         }
     };
-    let chart =
-        chart(name, points(labelling), pinned.map(points), None).map(Chart::y_log).map(|chart| {
+    let chart = chart("change", points(labelling), pinned.map(points), None).map(Chart::y_log).map(
+        |chart| {
             if tolerance > 0.0 {
                 chart.level("tolerance", tolerance, theme::REFERENCE)
             } else {
                 chart
             }
-        });
+        },
+    );
     Figure { title: format!("Convergence · {what}"), chart, sentence }
 }
 

@@ -2,7 +2,6 @@
 
 use ratatui::layout::Rect;
 
-use super::{Figure, captioned};
 use crate::aggregate::Posteriors;
 use crate::records::Answers;
 use crate::statistics::mean;
@@ -11,7 +10,7 @@ use crate::text::{counted, percent};
 use crate::tui::jobs::Derived;
 use crate::tui::look::theme;
 use crate::tui::session::Session;
-use crate::tui::widgets::{Chart, Histogram, Pen, Series};
+use crate::tui::widgets::{Chart, Figure, Histogram, Pen, Series, captioned};
 
 const BINS: usize = 10;
 /// A task whose best class is less probable than this counts as unsure.
@@ -97,23 +96,32 @@ fn worker_points(run: &Run, answers: &Answers, posteriors: &Posteriors) -> Vec<W
     struct Counts {
         given: f64,
         expected_wrong: f64,
+        /// The mistakes that a simulated worker's true error rates lead one to expect.
+        expected_by_rates: f64,
         scored: f64,
         wrong: f64,
     }
     let truth = run.labelling().dataset().truth();
+    let hidden = run.simulation().map(Simulation::hidden);
     let mut counts = vec![Counts::default(); answers.workers().len()];
     for answer in answers.iter() {
         let (task, counts) = (answer.task as usize, &mut counts[answer.worker as usize]);
         counts.given += 1.0;
         counts.expected_wrong += 1.0 - posteriors.row(task)[usize::from(answer.class)];
         if let Some(true_class) = truth.and_then(|truth| truth[task]) {
+            let is_other = usize::from(usize::from(true_class) + 1 < posteriors.classes());
+            counts.expected_by_rates +=
+                hidden.map_or(0.0, |hidden| hidden.error_rates[answer.worker as usize][is_other]);
             counts.scored += 1.0;
             counts.wrong += f64::from(true_class != answer.class);
         }
     }
-    let hidden = run.simulation().map(Simulation::hidden);
     let point = |(worker, counts): (usize, &Counts)| WorkerPoint {
-        x: if truth.is_some() { counts.wrong / counts.scored } else { counts.given },
+        x: match hidden {
+            Some(hidden) if !hidden.spammer[worker] => counts.expected_by_rates / counts.given,
+            _ if truth.is_some() => counts.wrong / counts.scored,
+            _ => counts.given,
+        },
         estimated_error: counts.expected_wrong / counts.given,
         is_spammer: hidden.is_some_and(|hidden| hidden.spammer[worker]),
     };
@@ -147,7 +155,10 @@ pub(super) fn error_rates(digest: Option<&Digest>) -> Figure {
         (!points.is_empty()).then(|| Series::line(name, points, style).scattered())
     };
     let spammers = cloud("spammer", true, theme::BAD).map(|cloud| cloud.marked('×'));
-    let clouds = cloud("worker", false, theme::ACCENT).into_iter().chain(spammers);
+    let clouds = cloud("worker", false, theme::ACCENT)
+        .map(|cloud| if digest.workers.len() > 80 { cloud } else { cloud.marked('•') })
+        .into_iter()
+        .chain(spammers);
     let (chart, sentence) = match digest.reference {
         Some(reference) => {
             let gap =
@@ -159,7 +170,7 @@ pub(super) fn error_rates(digest: Option<&Digest>) -> Figure {
             (
                 chart,
                 format!(
-                    "Estimates are {gap:.1} points from each worker's {reference} share of wrong answers, on average."
+                    "Estimates are {gap:.1} points from each worker's {reference} error rate, on average."
                 ),
             )
         }

@@ -9,14 +9,14 @@ mod screening;
 use digest::Digest;
 pub(super) use panes::{CrowdPane, EmPane};
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::layout::{Layout, Rect};
 
 use super::View;
 use crate::study::{Ladder, Prepared, Run};
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::keys::Binding;
 use crate::tui::session::Session;
-use crate::tui::widgets::{Chart, Pen, take_bottom};
+use crate::tui::widgets::Pen;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pane {
@@ -71,7 +71,7 @@ impl View for EmView {
         let Some(run) = session.run() else { return session.draw_waiting(pen, area, Self::NAME) };
         let (labelling, pinned) = (run.labelling(), session.pinned().map(Run::labelling));
         match pane {
-            Pane::Objective => curves::objective(labelling, pinned, true).draw(pen, area),
+            Pane::Objective => curves::rise(labelling, pinned).draw(pen, area),
             Pane::Change => curves::change(labelling, pinned).draw(pen, area),
             Pane::Accuracy => curves::accuracy(labelling, pinned).draw(pen, area),
             Pane::Beliefs => digest::draw_beliefs(pen, area, self.digest.value()),
@@ -94,40 +94,4 @@ impl View for EmView {
                 .update(&session.jobs, key, move |progress| Ladder::climb(&prepared, progress));
         }
     }
-}
-
-/// A chart with its title and a sentence on what it means, or the reason why there is no chart.
-struct Figure {
-    title: String,
-    chart: Option<Chart>,
-    sentence: String,
-}
-
-impl Figure {
-    fn draw(&self, pen: &mut Pen, area: Rect) {
-        let inside = pen.panel(area, &self.title);
-        self.draw_inside(pen, inside);
-    }
-
-    fn draw_inside(&self, pen: &mut Pen, inside: Rect) {
-        match &self.chart {
-            Some(chart) => {
-                let plot = captioned(pen, inside, &self.sentence);
-                chart.draw(pen, plot);
-            }
-            None => pen.notice(inside, &self.sentence),
-        }
-    }
-}
-
-/// Writes `sentence` at the bottom of a pane that can spare the rows, and returns the rest.
-fn captioned(pen: &mut Pen, inside: Rect, sentence: &str) -> Rect {
-    let mut rest = inside.inner(Margin::new(u16::from(inside.width >= 36), 0));
-    if inside.height >= 13 {
-        // A fixed height keeps the chart still while the sentence changes.
-        let mut caption = take_bottom(&mut rest, if inside.width >= 70 { 2 } else { 3 });
-        let rows = caption.height;
-        pen.caption(&mut caption, sentence, rows);
-    }
-    rest
 }

@@ -4,8 +4,8 @@ use ratatui::layout::Constraint::Fill;
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 
+use super::curves;
 use super::digest::Digest;
-use super::{captioned, curves};
 use crate::aggregate::{Method, confusions};
 use crate::records::Names;
 use crate::study::Run;
@@ -14,7 +14,7 @@ use crate::text::percent;
 use crate::tui::jobs::Derived;
 use crate::tui::look::theme;
 use crate::tui::session::Session;
-use crate::tui::widgets::{HeatMap, Pen, take_top};
+use crate::tui::widgets::{HeatMap, Pen, captioned, take_top};
 
 /// The traces or, before there is a curve, the beliefs that the run starts from.
 #[derive(Default)]
@@ -34,8 +34,8 @@ impl EmPane {
             if method == Method::DawidSkene { "EM".to_owned() } else { format!("EM · {method}") };
         let pinned = session.pinned().map(Run::labelling);
         let (objective, accuracy) =
-            (curves::objective(labelling, pinned, false), curves::accuracy(labelling, pinned));
-        match (&objective.chart, &accuracy.chart) {
+            (curves::objective(labelling, pinned), curves::accuracy(labelling, pinned));
+        match (&objective, &accuracy.chart) {
             (Some(climb), Some(outcome)) => {
                 let inside = pen.panel(
                     area,

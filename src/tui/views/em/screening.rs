@@ -3,13 +3,12 @@
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::captioned;
 use crate::study::labelling::Labelling;
 use crate::study::{Ladder, Prepared};
 use crate::text::{counted, percent, thousands};
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::look::theme;
-use crate::tui::widgets::{Column, Pen, bar};
+use crate::tui::widgets::{Column, Pen, bar, captioned};
 
 pub(super) fn draw_ladder(
     pen: &mut Pen,
