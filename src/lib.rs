@@ -15,6 +15,8 @@ mod privacy;
 mod progress;
 mod random;
 mod records;
+#[cfg(test)]
+mod reference;
 mod scenario;
 mod spam;
 mod statistics;
@@ -26,6 +28,9 @@ pub mod unstable;
 
 pub use aggregate::{Aggregator, Iteration, Method, Posteriors, Settings, Stop};
 pub use error::{Error, Result};
+pub use geo::Units;
+pub use privacy::CloakMethod;
 pub use records::Answers;
 pub use scenario::Scenario;
+pub use study::geography::{Cloaked, Cloaker};
 pub use study::metrics::Metrics;

@@ -80,6 +80,39 @@ fn saving_elsewhere_keeps_paths_on_the_same_files() {
     assert_eq!(path_from("b/t.toml"), "../a/data/p.csv");
 }
 
+#[test]
+fn the_docs_list_every_key() {
+    let mut text = "\n| built-in scenario | what it shows |\n|---|---|\n".to_owned();
+    text.extend(
+        Scenario::built_in()
+            .map(|scenario| format!("| `{}` | {} |\n", scenario.short_name(), scenario.summary())),
+    );
+    for section in SECTIONS {
+        let title = if section.name.is_empty() {
+            "Top level".to_owned()
+        } else {
+            format!("`[{}]`", section.name)
+        };
+        text += &format!(
+            "\n## {title}\n\n{}\n\n| key | default | accepts | meaning |\n|---|---|---|---|\n",
+            section.help()
+        );
+        for field in section.fields {
+            let default = field
+                .default_value()
+                .to_toml()
+                .map_or(field.show(&Value::Unset), |toml| format!("`{toml}`"));
+            text += &format!(
+                "| `{}` | {default} | {} | {} |\n",
+                field.name,
+                field.spec.kind.describe(),
+                field.help()
+            );
+        }
+    }
+    crate::reference::assert_documented("scenario.md", &text);
+}
+
 proptest! {
     #[test]
     fn a_mutated_scenario_is_refused_with_a_remedy_or_has_only_finite_values(

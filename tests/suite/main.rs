@@ -6,5 +6,13 @@ mod cloak;
 mod decisions;
 mod detect;
 mod inputs;
+mod layers;
+#[cfg(unix)]
+mod pty;
+mod scenarios;
+#[cfg(target_os = "linux")]
+mod ssh;
 mod support;
 mod sweep;
+#[cfg(unix)]
+mod workbench;

@@ -1,5 +1,7 @@
 //! Running the program in a scratch folder.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -31,6 +33,12 @@ impl Folder {
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// The name and bytes of each file in a folder here.
+    pub fn files_in(&self, name: &str) -> BTreeMap<OsString, Vec<u8>> {
+        let entries = fs::read_dir(self.path(name)).unwrap().map(Result::unwrap);
+        entries.map(|entry| (entry.file_name(), fs::read(entry.path()).unwrap())).collect()
     }
 
     /// The program, ready to run here.

@@ -1,0 +1,130 @@
+//! How long the real workbench keeps a person waiting, measured through a pty.
+
+#[cfg(unix)]
+#[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/suite/pty.rs"]
+mod pty;
+#[cfg(unix)]
+#[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/suite/support.rs"]
+mod support;
+
+#[cfg(not(unix))]
+fn main() {}
+
+#[cfg(unix)]
+fn main() {
+    measure::default_scenario();
+    measure::ten_million_answers();
+    measure::large_simulation();
+}
+
+#[cfg(unix)]
+mod measure {
+    use std::fs::File;
+    use std::io::{BufWriter, Write};
+    use std::time::{Duration, Instant};
+
+    use crate::pty::{Pty, command};
+    use crate::support::{Folder, PROGRAM};
+
+    const REPEATS: usize = 15;
+
+    fn launch(folder: &Folder, args: &[&str]) -> Pty {
+        Pty::spawn(command(folder, PROGRAM, args), 120, 40)
+    }
+
+    fn report(what: &str, mut times: Vec<Duration>) {
+        times.sort();
+        let milliseconds = |index: usize| 1e3 * times[index].as_secs_f64();
+        let (median, worst) = (milliseconds(times.len() / 2), milliseconds(times.len() - 1));
+        println!("{what:<62} median {median:7.1} ms   worst {worst:7.1} ms");
+    }
+
+    /// From sending `keys` until the screen shows `text`.
+    fn time(pty: &mut Pty, keys: &str, text: &str) -> Duration {
+        let started = Instant::now();
+        pty.send(keys).wait_for(text);
+        pty.last_read - started
+    }
+
+    pub fn default_scenario() {
+        let folder = Folder::new();
+        let first_screen = |_| {
+            let started = Instant::now();
+            launch(&folder, &[]).wait_for("iteration 0").wait_for("to iterate").last_read - started
+        };
+        report("city: launch to the first full screen", (0..REPEATS).map(first_screen).collect());
+
+        let mut pty = launch(&folder, &[]);
+        pty.wait_for("iteration 0");
+        let edit_k = |turn: usize| {
+            time(&mut pty, ["\r4\r", "\r8\r"][turn % 2], ["2.00 bits", "3.00 bits"][turn % 2])
+        };
+        report("city: a new k to its result", (0..REPEATS).map(edit_k).collect());
+
+        // The form's `tasks.count` is the first key of the second section above `workers`.
+        pty.send(&"\x1b[5~".repeat(5)).wait_for("Scenario · tasks");
+        let edit_tasks =
+            |turn| time(&mut pty, &format!("\r{}\r", 121 + turn), &format!("{} tasks", 121 + turn));
+        report(
+            "city: a new task count, which reruns every stage",
+            (0..REPEATS).map(edit_tasks).collect(),
+        );
+    }
+
+    /// The time from each key to the frame that answers it, in every view.
+    fn key_times(pty: &mut Pty) -> Vec<Duration> {
+        let mut times = Vec::new();
+        for view in "2345M1".repeat(2).chars() {
+            pty.send(&view.to_string());
+            for keys in ["", "n", "\x1b[6~", "n"] {
+                times.push(time(pty, &format!("{keys}?"), "Timeline"));
+                pty.send("?").wait_until("the help to close", |screen| {
+                    !screen.contents().contains("Timeline")
+                });
+            }
+        }
+        times
+    }
+
+    fn load(what: &str, folder: &Folder, args: &[&str]) -> Pty {
+        let started = Instant::now();
+        let mut pty = launch(folder, args);
+        report(
+            &format!("{what}: launch to the first frame"),
+            vec![pty.wait_for("q quit").last_read - started],
+        );
+        report(&format!("{what}: a key while loading"), vec![time(&mut pty, "?", "Timeline")]);
+        report(
+            &format!("{what}: launch to iteration 0"),
+            vec![pty.send("?").wait_for("iteration 0").last_read - started],
+        );
+        report(&format!("{what}: a key to its frame, while stepping"), key_times(&mut pty));
+        pty
+    }
+
+    pub fn ten_million_answers() {
+        let folder = Folder::new();
+        let mut file = BufWriter::new(File::create(folder.path("answers.csv")).unwrap());
+        writeln!(file, "task,worker,label").unwrap();
+        for answer in 0..10_000_000_u64 {
+            let (task, noise) = (answer / 5, answer.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 24);
+            let label = (task + u64::from(noise % 7 < 2)) % 2;
+            writeln!(file, "t{task},w{},{label}", noise % 1_000_003).unwrap();
+        }
+        file.flush().unwrap();
+        load("10,000,000 answers by a million workers", &folder, &["answers.csv"]);
+    }
+
+    pub fn large_simulation() {
+        let size =
+            ["tasks.count=100000", "workers.count=50000", "map.width_km=300", "map.height_km=200"];
+        let args: Vec<_> = size.iter().flat_map(|key| ["--set", key]).collect();
+        let mut pty = load("100,000 simulated tasks", &Folder::new(), &args);
+        report(
+            "100,000 simulated tasks: another EM method",
+            vec![time(&mut pty, "m", "EM · one-coin")],
+        );
+    }
+}

@@ -1,0 +1,149 @@
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use ratatui::style::{Color, Modifier};
+
+use super::{Bench, key_named};
+use crate::random::substream;
+use crate::tui::app::Control;
+use crate::tui::commands::key_table;
+use crate::tui::keys::Key;
+
+const VIEWS: [(&str, &str); 9] = [
+    ("1", "overview"),
+    ("2", "map"),
+    ("3", "em"),
+    ("4", "elm"),
+    ("5", "workers"),
+    ("6", "sweep"),
+    ("7", "clipping"),
+    ("M", "methods"),
+    ("I", "columns"),
+];
+
+/// Three classes, with ids that are wide, long and hostile.
+fn real_answers() -> Bench {
+    let workers = ["ann", "界界界", "a-very-long-worker-id-0123456789", "\u{1b}[2Jevil", "émile"];
+    let mut text = "task,worker,label\n".to_owned();
+    for task in 0..30 {
+        for (number, worker) in workers.iter().enumerate() {
+            let class = if (task + 2 * number) % 7 < number { number } else { task };
+            text += &format!("t{task},{worker},{}\n", ["cat", "dog", "bird"][class % 3]);
+        }
+    }
+    Bench::with_files(&[("pets.toml", "answers.file = 'pets.csv'"), ("pets.csv", &text)])
+}
+
+fn crowd_of_one() -> Bench {
+    Bench::with_files(&[("one.toml", "tasks.count = 1\nworkers = { count = 1, reach_km = 0 }")])
+}
+
+/// Visits every view with its first pane zoomed and not, and every dialog.
+fn each_screen(bench: &mut Bench, mut visit: impl FnMut(&Bench)) {
+    for (key, _) in VIEWS {
+        visit(bench.press(key));
+    }
+    for keys in ["1 ?", "o", "S", "e", "enter", "r q"] {
+        visit(bench.press(keys));
+        bench.press("esc");
+    }
+}
+
+#[test]
+fn each_view_looks_as_it_did_at_80x24() {
+    let mut bench = Bench::on("city");
+    insta::assert_snapshot!("first_screen", bench.screen());
+    bench.press("n n n n n");
+    for (key, name) in &VIEWS[..7] {
+        insta::assert_snapshot!(*name, bench.press(key).screen());
+    }
+    let mut bench = real_answers();
+    insta::assert_snapshot!("real_answers", bench.press("n n").screen());
+    let folder = bench.folder.path().display().to_string();
+    insta::assert_snapshot!("columns", bench.press("I").screen().replace(&folder, ""));
+}
+
+#[test]
+fn every_screen_draws_at_every_size() {
+    let mut sizes: Vec<(u16, u16)> =
+        (0..=100).flat_map(|w| (0..=30).map(move |h| (w, h))).collect();
+    sizes.extend([(500, 150), (160, 48), (500, 9), (24, 150), (121, 33)]);
+    let draw_all = |bench: &Bench, step| {
+        for &(width, height) in sizes.iter().rev().step_by(step) {
+            assert_eq!(
+                bench.frame(width, height).content.len(),
+                usize::from(width) * usize::from(height)
+            );
+        }
+    };
+    each_screen(Bench::on("city").press("p → n n"), |bench| draw_all(bench, 1));
+    for mut bench in [real_answers(), crowd_of_one(), Bench::on("recording")] {
+        each_screen(&mut bench, |bench| draw_all(bench, 11));
+    }
+}
+
+#[test]
+fn a_narrow_window_shows_one_pane_and_a_tiny_one_says_so() {
+    let mut bench = Bench::on("city");
+    assert!(!bench.screen_at(50, 20).contains("ELM ·"));
+    assert!(bench.press("tab tab tab").screen_at(50, 20).contains("ELM ·"));
+    assert!(bench.screen_at(20, 6).contains("Too small"));
+}
+
+#[test]
+fn random_keys_break_nothing() {
+    // These keys would write files in the working folder, or leave the scratch folder for others.
+    let reaches_outside = ["s", "S", "ctrl-s", "w", "o", "W"].map(key_named);
+    let table = key_table();
+    let mut keys: Vec<Key> =
+        table.iter().flat_map(|group| &group.1).flat_map(|about| about.keys).copied().collect();
+    keys.retain(|key| !reaches_outside.contains(key));
+    let benches = [Bench::on("city"), real_answers(), crowd_of_one(), Bench::on("recording")];
+    for (seed, mut bench) in benches.into_iter().enumerate() {
+        let mut random = substream(0, "keys", seed);
+        for _ in 0..1500 {
+            if bench.app.press(*keys.choose(&mut random).unwrap()) != Control::Quit {
+                bench.app.refresh(std::time::Instant::now());
+                bench.frame(random.random_range(20..140), random.random_range(6..45));
+            }
+            let trouble = bench.session().trouble().map_or(String::new(), |trouble| trouble.0);
+            assert!(!trouble.contains("a bug"), "{trouble}\n{}", bench.session().scenario().text());
+        }
+    }
+}
+
+#[test]
+fn ascii_screens_have_no_other_byte_and_lose_no_glyph() {
+    let questions = |bench: &Bench| bench.screen_at(160, 48).matches('?').count();
+    let (mut bench, mut in_unicode) = (Bench::on("city"), Vec::new());
+    each_screen(bench.press("n n"), |bench| in_unicode.push(questions(bench)));
+    let mut in_unicode = in_unicode.into_iter();
+    each_screen(bench.press("u y y"), |bench| {
+        let screen = bench.screen_at(160, 48);
+        assert!(screen.is_ascii(), "{screen}");
+        assert_eq!(
+            Some(questions(bench)),
+            in_unicode.next(),
+            "a glyph has no ASCII form:\n{screen}"
+        );
+    });
+}
+
+#[test]
+fn text_suits_any_background_and_control_characters_never_show() {
+    for mut bench in [Bench::on("city"), real_answers()] {
+        each_screen(bench.press("n"), |bench| {
+            for cell in bench.frame(160, 48).content {
+                let is_hue = !matches!(
+                    cell.fg,
+                    Color::White | Color::Black | Color::Gray | Color::DarkGray | Color::Indexed(_)
+                );
+                let sets_both = cell.bg != Color::Reset && cell.fg != Color::Reset;
+                assert!((is_hue && cell.bg == Color::Reset) || sets_both, "{cell:?}");
+                assert!(
+                    !cell.symbol().contains(char::is_control)
+                        && !cell.modifier.contains(Modifier::HIDDEN)
+                );
+            }
+        });
+    }
+}
