@@ -1,0 +1,116 @@
+#!/usr/bin/env python3
+"""Retake every screenshot from the release program, running in tmux.
+
+Needs tmux, the DejaVu fonts, and Python's pillow and wcwidth. With --light, it draws the same
+screens on a light background into the folder given by --out.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PROGRAM = HERE.parent / "target" / "release" / "crowdveil"
+
+
+@dataclass(frozen=True)
+class Shot:
+    name: str
+    keys: str
+    arguments: str = ""
+    size: tuple[int, int] = (120, 36)
+
+
+SHOTS = [
+    Shot("overview", "n n n n n n n n"),
+    Shot("overview-80x24", "", size=(80, 24)),
+    Shot("map", "End 2"),
+    Shot("em", "End 3"),
+    Shot("comparison", "p Enter a l l Enter End 3", "colluders"),
+    Shot("elm", "4"),
+    Shot("workers", "End 5", "answers.csv"),
+    Shot("sweep", "6 Enter", "colluders"),
+    Shot("clipping", "7", "head-detection"),
+    Shot("methods", "M", "answers.csv --truth truth.csv"),
+    Shot("columns", "I", "answers.csv"),
+    Shot("answers", "End", "answers.csv --truth truth.csv"),
+]
+
+
+def write_simulated_answers(folder: Path) -> None:
+    """An answers file such as a user would bring, from a crowd with a few guessers."""
+    draw = random.Random(1)
+    classes = ["bird", "cat", "dog", "fox"]
+    skills = [0.0 if worker % 9 == 4 else draw.uniform(0.35, 0.9) for worker in range(36)]
+    answers, truths = ["task,worker,label"], ["task,label"]
+    for task in range(400):
+        truth = draw.choice(classes)
+        truths.append(f"img{task:03},{truth}")
+        for worker in draw.sample(range(len(skills)), 5):
+            label = truth if draw.random() < skills[worker] else draw.choice(classes)
+            answers.append(f"img{task:03},w{worker:02},{label}")
+    (folder / "answers.csv").write_text("\n".join(answers) + "\n")
+    (folder / "truth.csv").write_text("\n".join(truths) + "\n")
+
+
+def tmux(*arguments: str) -> str:
+    return subprocess.run(
+        ["tmux", "-u", *arguments], check=True, capture_output=True, text=True
+    ).stdout
+
+
+def wait_until_still() -> None:
+    before = ""
+    while not (now := tmux("capture-pane", "-p")).strip() or now != before:
+        before = now
+        time.sleep(0.7)
+
+
+def take(shot: Shot, folder: Path, out: Path, light: bool) -> None:
+    width, height = (str(cells) for cells in shot.size)
+    variables = f"TERM=xterm-256color LANG=C.UTF-8 XDG_STATE_HOME='{folder / shot.name}'"
+    command = f"env -u NO_COLOR {variables} '{PROGRAM}' {shot.arguments}"
+    tmux("new-session", "-d", "-s", shot.name, "-c", str(folder), command)
+    try:
+        tmux("set-option", "status", "off")
+        tmux("resize-window", "-x", width, "-y", height)
+        for key in shot.keys.split():
+            wait_until_still()
+            tmux("send-keys", key)
+        wait_until_still()
+        drawing = [
+            sys.executable,
+            str(HERE / "termshot.py"),
+            shot.name,
+            str(out / f"{shot.name}.png"),
+        ]
+        subprocess.run(drawing + ["--light"] * light, check=True)
+    finally:
+        tmux("kill-session", "-t", shot.name)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="take only these")
+    parser.add_argument("--light", action="store_true")
+    parser.add_argument("--out", type=Path, default=HERE)
+    options = parser.parse_args()
+    subprocess.run(["cargo", "build", "--release"], cwd=HERE.parent, check=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        # A server of its own leaves the user's tmux sessions alone.
+        os.environ.pop("TMUX", None)
+        os.environ["TMUX_TMPDIR"] = scratch
+        write_simulated_answers(Path(scratch))
+        for shot in SHOTS:
+            if shot.name in options.names or not options.names:
+                take(shot, Path(scratch), options.out, options.light)
+
+
+if __name__ == "__main__":
+    main()
