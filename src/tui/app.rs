@@ -165,9 +165,9 @@ impl App {
     pub fn refresh(&mut self, now: Instant) -> Option<Duration> {
         const WHILE_WORKING: Duration = Duration::from_millis(100);
         let session = &mut self.session;
-        let view = &mut self.views[session.view as usize];
         session.collect();
         session.start_due_work();
+        let view = &mut self.views[session.view as usize];
         // Play waits for each result, so that no step goes unseen.
         if !session.is_catching_up()
             && session.playback.take_step(now)

@@ -28,6 +28,7 @@ use crate::error::Error;
 use crate::progress::Status;
 use crate::scenario::{Field, Scenario};
 use crate::study::Run;
+use crate::study::labelling::Source;
 
 pub(crate) struct Session {
     pub document: Document,
@@ -115,8 +116,21 @@ impl Session {
     /// Collects finished work.
     pub fn collect(&mut self) {
         self.keep_edits();
+        let had_failed = self.failure().is_some();
         self.engine.collect();
+        // Answers that cannot be read at all most likely need their columns chosen.
+        if !had_failed
+            && self.run().is_none()
+            && self.failure().is_some_and(|error| self.is_about_answers(error))
+        {
+            self.view = ViewId::Columns;
+        }
         self.collect_results();
+    }
+
+    fn is_about_answers(&self, error: &Error) -> bool {
+        let files = Source::of(self.scenario()).map_or(Vec::new(), |source| source.files);
+        files.iter().any(|file| error.file().is_some_and(|named| file == named))
     }
 
     pub fn start_due_work(&mut self) {
