@@ -58,13 +58,15 @@ mod measure {
 
         let mut pty = launch(&folder, &[]);
         pty.wait_for("iteration 0");
-        let edit_k = |turn: usize| {
-            time(&mut pty, ["\r4\r", "\r8\r"][turn % 2], ["2.00 bits", "3.00 bits"][turn % 2])
-        };
+        let edits = [4, 8].map(|k| {
+            let metrics = folder.json(&["run", "city", "--set", &format!("privacy.k={k}")]);
+            (format!("\r{k}\r"), format!("{:.2} bits", metrics["entropy_bits"].as_f64().unwrap()))
+        });
+        let edit_k = |turn: usize| time(&mut pty, &edits[turn % 2].0, &edits[turn % 2].1);
         report("city: a new k to its result", (0..REPEATS).map(edit_k).collect());
 
-        // The form's `tasks.count` is the first key of the second section above `workers`.
-        pty.send(&"\x1b[5~".repeat(5)).wait_for("Scenario · tasks");
+        // Page Up goes back through the form's sections, to `tasks.count`.
+        pty.send(&"\x1b[5~".repeat(4)).wait_for("Scenario · tasks");
         let edit_tasks =
             |turn| time(&mut pty, &format!("\r{}\r", 121 + turn), &format!("{} tasks", 121 + turn));
         report(

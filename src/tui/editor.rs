@@ -70,16 +70,18 @@ impl Editor {
         self.follow(session);
         match keys::action_for(KEYS, key) {
             Some(Action::Leave) => return false,
-            Some(Action::Undo) => drop(self.text.undo()),
-            Some(Action::Redo) => drop(self.text.redo()),
-            Some(Action::CutLine) => drop(self.text.delete_line_by_end()),
-            Some(Action::Yank) => drop(self.text.paste()),
+            Some(Action::Undo) => _ = self.text.undo(),
+            Some(Action::Redo) => _ = self.text.redo(),
+            Some(Action::CutLine) => _ = self.text.delete_line_by_end(),
+            Some(Action::Yank) => _ = self.text.paste(),
             Some(Action::GoToMistake) => {
                 self.go_to(session.document.fault().and_then(|fault| fault.line()))
             }
-            None => drop(
-                self.text.input(ratatui_textarea::Input { key: plain(key), ..Default::default() }),
-            ),
+            None => {
+                _ = self
+                    .text
+                    .input(ratatui_textarea::Input { key: plain(key), ..Default::default() })
+            }
         }
         self.publish(session);
         true

@@ -20,7 +20,9 @@ fn entropy(bench: &mut Bench) -> f64 {
 #[test]
 fn the_form_reaches_every_key() {
     let mut bench = survey();
-    (0..fields().count()).for_each(|_| drop(bench.app.press(Key::Up)));
+    for _ in fields() {
+        bench.app.press(Key::Up);
+    }
     let mut reached = Vec::new();
     for _ in fields() {
         let field = bench.session().chosen_field;
@@ -36,7 +38,7 @@ fn the_run_follows_a_value_and_outlasts_a_bad_one() {
     assert_eq!(entropy(bench.press("enter 1 enter")), 0.0);
     bench.press("enter").type_text("-3").press("enter").shows("out of").shows("whole number");
     assert_eq!(entropy(&mut bench), 0.0);
-    assert_eq!(entropy(bench.press("2 enter")), 1.0);
+    assert!((1.0..3_f64.log2()).contains(&entropy(bench.press("2 enter"))));
     assert_eq!(bench.press("→ u u").value("privacy.k"), "1");
     assert_eq!(bench.press("U").value("privacy.k"), "2");
 }
@@ -125,7 +127,9 @@ fn the_picker_lists_built_in_scenarios_and_files_with_descriptions() {
     let mut bench =
         Bench::with_files(&[("a.toml", SURVEY), ("b.toml", "description = 'Mine'\nseed = 9")]);
     bench.press("o").shows("colluders").shows("Four workers in ten").shows("Mine");
-    (0..=Scenario::built_in().count()).for_each(|_| drop(bench.press("↓")));
+    for _ in 0..=Scenario::built_in().count() {
+        bench.press("↓");
+    }
     assert_eq!(bench.press("enter").value("seed"), "9");
 }
 

@@ -48,7 +48,9 @@ fn keys_that_outrun_the_results_still_count() {
     let mut bench = Bench::on("city");
     let last = bench.session().scenario().run().unwrap().get("iterations").unwrap() as usize;
     for (keys, expected) in [("n n n b n", 3), ("end b b", last - 2)] {
-        keys.split(' ').for_each(|name| drop(bench.app.press(key_named(name))));
+        for name in keys.split(' ') {
+            bench.app.press(key_named(name));
+        }
         assert_eq!(bench.settle().session().moment(), Moment::Iteration(expected));
     }
 }

@@ -134,7 +134,7 @@ fn worker_points(run: &Run, answers: &Answers, posteriors: &Posteriors) -> Vec<W
 }
 
 pub(super) fn draw_beliefs(pen: &mut Pen, area: Rect, digest: Option<&Digest>) {
-    let Some(digest) = digest else { return drop(pen.panel(area, "Posteriors")) };
+    let Some(digest) = digest else { return pen.waiting(area, "Posteriors") };
     let inside = pen.panel(area, &format!("Posteriors · tasks by {}", digest.histogram_title));
     let plot = captioned(pen, inside, &digest.doubt_sentence());
     digest.draw_histogram(pen, plot);

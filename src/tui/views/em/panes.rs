@@ -53,7 +53,7 @@ impl EmPane {
     }
 
     fn draw_start(&self, pen: &mut Pen, area: Rect, name: &str, labelling: &Labelling) {
-        let Some(digest) = self.0.value() else { return drop(pen.panel(area, name)) };
+        let Some(digest) = self.0.value() else { return pen.waiting(area, name) };
         let inside = pen.panel(area, &format!("{name} · tasks by {}", digest.histogram_title()));
         let mut plot = captioned(pen, inside, &digest.doubt_sentence());
         if labelling.stop().is_none() {
