@@ -80,7 +80,7 @@ impl RegionCloaks {
         &self.members[cloak]
     }
 
-    pub(super) fn bounds(&self, cloak: usize) -> Rect {
+    pub fn bounds(&self, cloak: usize) -> Rect {
         self.bounds[cloak]
     }
 

@@ -1,42 +1,369 @@
-//! The Map view.
+//! The Map view: where things are, who is shown what, and what attackers make of it.
 
-use ratatui::layout::Rect;
+mod beliefs;
+mod borders;
+mod legend;
+mod marks;
+mod methods;
+mod pane;
+mod picking;
+mod picture;
+mod scene;
+mod sidebar;
+mod viewport;
+
+use std::cell::Cell;
+
+use borders::Atlas;
+use methods::MethodsTable;
+pub(super) use pane::MapPane;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::text::{Line, Span};
+use scene::{Layer, Layers, Scene, Target};
+use viewport::{Camera, Viewport};
 
 use super::View;
-use crate::tui::keys::Binding;
+use crate::geo::Point;
+use crate::tui::keys::Key::{Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Up};
+use crate::tui::keys::{Binding, Key, bind};
+use crate::tui::look::theme;
 use crate::tui::session::Session;
-use crate::tui::widgets::Pen;
+use crate::tui::widgets::{Input, Motion, Pen, Typed, take_bottom};
 
-#[derive(Default)]
-pub(super) struct MapView;
+/// From this height, the table of methods shows without being asked for.
+const TALL: u16 = 42;
+const SCROLL_ROWS: usize = 8;
 
-impl View for MapView {
-    type Pane = ();
-    type Action = ();
+const SWITCHES: [(Layer, char, &str); 5] = [
+    (Layer::Cloaks, 'c', "cloaks"),
+    (Layer::Regions, 'g', "regions"),
+    (Layer::Workers, 'i', "workers"),
+    (Layer::Boxes, 'x', "boxes"),
+    (Layer::Dropped, 'd', "dropped"),
+];
 
-    const NAME: &'static str = "Map";
-    const KEYS: &'static [Binding<()>] = &[];
-
-    fn layout(&self, area: Rect, _: &Session) -> Vec<((), Rect)> {
-        vec![((), area)]
-    }
-
-    fn draw(&self, (): (), pen: &mut Pen, area: Rect, _: &Session) {
-        let inside = pen.panel(area, Self::NAME);
-        pen.notice(inside, "This view is not built yet.");
-    }
-
-    fn act(&mut self, (): (), (): (), _: &mut Session) {}
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pane {
+    Map,
+    Sidebar,
+    Methods,
 }
 
-/// This view's pane on the Overview.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Action {
+    Move { east: i8, north: i8 },
+    Zoom { inward: bool },
+    Fit,
+    Select,
+    Deselect,
+    NextTask,
+    NextWorker,
+    Find,
+    Scroll { down: bool },
+    Switch(usize),
+    SwitchParty,
+    SwitchMethods,
+}
+
+const fn switch(keys: &'static [Key], index: usize, help: &'static str) -> Binding<Action> {
+    bind(keys, Action::Switch(index), "", help)
+}
+
 #[derive(Default)]
-pub(super) struct MapPane;
+pub(super) struct MapView {
+    camera: Camera,
+    layers: Layers,
+    for_requester: bool,
+    selected: Option<Target>,
+    /// Whether the table of methods is the other way round from what the height would have.
+    methods_switched: bool,
+    methods: MethodsTable,
+    search: Input,
+    is_searching: bool,
+    atlas: Atlas,
+    /// What only drawing knows: how far the sidebar can scroll, and what is on the screen.
+    scroll: Cell<usize>,
+    map_area: Cell<Rect>,
+}
 
-impl MapPane {
-    pub fn refresh(&mut self, _: &Session) {}
+impl View for MapView {
+    type Pane = Pane;
+    type Action = Action;
 
-    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
-        pen.panel(area, "MapPane");
+    const NAME: &'static str = "Map";
+    const KEYS: &'static [Binding<Action>] = &[
+        bind(
+            &[Char('+'), Char('=')],
+            Action::Zoom { inward: true },
+            "scale",
+            "Zoom in, on the selection if there is one",
+        ),
+        bind(&[Char('-')], Action::Zoom { inward: false }, "scale", "Zoom out"),
+        bind(
+            &[Enter],
+            Action::Select,
+            "select",
+            "Select what is nearest the middle, or use the chosen method",
+        ),
+        bind(
+            &[Char('v')],
+            Action::SwitchParty,
+            "view",
+            "Switch between the platform's view and the requester's",
+        ),
+        bind(
+            &[Char('T')],
+            Action::SwitchMethods,
+            "methods",
+            "Show or hide the table of cloaking methods",
+        ),
+        bind(
+            &[Left, Char('h')],
+            Action::Move { east: -1, north: 0 },
+            "move",
+            "Pan west, or move the selection",
+        ),
+        bind(
+            &[Down, Char('j')],
+            Action::Move { east: 0, north: -1 },
+            "move",
+            "Pan south, or move the selection",
+        ),
+        bind(
+            &[Up, Char('k')],
+            Action::Move { east: 0, north: 1 },
+            "move",
+            "Pan north, or move the selection",
+        ),
+        bind(
+            &[Right, Char('l')],
+            Action::Move { east: 1, north: 0 },
+            "move",
+            "Pan east, or move the selection",
+        ),
+        bind(&[Char('0')], Action::Fit, "", "Show the whole map"),
+        bind(&[Esc], Action::Deselect, "", "Select nothing, so that the arrows pan"),
+        bind(&[Char('t')], Action::NextTask, "", "Select the next task, the most doubtful first"),
+        bind(
+            &[Char('a')],
+            Action::NextWorker,
+            "",
+            "Select the next worker, with what each attacker believes",
+        ),
+        bind(&[Char('/')], Action::Find, "", "Find a task or a worker by its id"),
+        bind(&[PageDown], Action::Scroll { down: true }, "", "Scroll the side panel down"),
+        bind(&[PageUp], Action::Scroll { down: false }, "", "Scroll the side panel up"),
+        switch(&[Char(SWITCHES[0].1)], 0, "Show or hide the answers' cloaks"),
+        switch(&[Char(SWITCHES[1].1)], 1, "Show or hide the tasks' regions"),
+        switch(&[Char(SWITCHES[2].1)], 2, "Show or hide the workers"),
+        switch(&[Char(SWITCHES[3].1)], 3, "Show or hide the workers' boxes"),
+        switch(&[Char(SWITCHES[4].1)], 4, "Show or hide where dropped answers came from"),
+    ];
+
+    fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
+        if Scene::of(session).is_none() {
+            return vec![(Pane::Map, area)];
+        }
+        let shows_methods = (area.height >= TALL) != self.methods_switched;
+        let methods_height = Length(if shows_methods { methods::HEIGHT } else { 0 });
+        let columns = Layout::horizontal([Fill(1), Length((area.width * 3 / 10).clamp(30, 48))]);
+        let rows = Layout::vertical([Fill(1), methods_height]);
+        let (map, sidebar, methods);
+        if area.width >= 130 {
+            let [left, right] = columns.areas(area);
+            ([map, methods], sidebar) = (rows.areas(left), right);
+        } else {
+            let [upper, lower] = rows.areas(area);
+            ([map, sidebar], methods) = (columns.areas(upper), lower);
+        }
+        vec![(Pane::Map, map), (Pane::Methods, methods), (Pane::Sidebar, sidebar)]
+    }
+
+    fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
+        let Some(scene) = self.scene(session) else {
+            if session.run().is_none() && !session.scenario().is_clipping_only() {
+                return session.draw_waiting(pen, area, Self::NAME);
+            }
+            let inside = pen.panel(area, Self::NAME);
+            return pen.notice(inside, NO_PLACES);
+        };
+        match pane {
+            Pane::Map => self.draw_map(pen, area, &scene),
+            Pane::Sidebar => sidebar::draw(pen, area, &scene, &self.scroll),
+            Pane::Methods => self.methods.draw(pen, area, &scene),
+        }
+    }
+
+    fn act(&mut self, action: Action, pane: Pane, session: &mut Session) {
+        let Some(scene) = self.scene(session) else { return };
+        let mut remark = None;
+        match (action, pane) {
+            (Action::Move { north: north @ (1 | -1), .. }, Pane::Methods) => {
+                self.methods.apply(if north > 0 { Motion::Up } else { Motion::Down });
+            }
+            (Action::Select, Pane::Methods) => {
+                let edited =
+                    session.edit([("privacy.worker_method", self.methods.chosen().name())]);
+                self.layers.set(Layer::Boxes, true);
+                return edited.unwrap_or_else(|error| session.complain(error));
+            }
+            (Action::Move { north: north @ (1 | -1), .. }, Pane::Sidebar) => {
+                self.scroll.set(self.scroll.get().saturating_add_signed(-isize::from(north)));
+            }
+            (Action::Move { east, north }, _) => {
+                let direction = Point::new(east.into(), north.into());
+                match scene.selected {
+                    Some(from) => self.select(&scene, picking::toward(&scene, from, direction)),
+                    None => self.camera.pan(direction),
+                }
+            }
+            (Action::Zoom { inward }, _) => {
+                scene.selected.into_iter().for_each(|target| {
+                    self.camera.look_at(scene.place_of(target), scene.world.bounds)
+                });
+                self.camera.scale(if inward { 2.0 } else { 0.5 });
+            }
+            (Action::Fit, _) => self.camera = Camera::default(),
+            (Action::Select, _) => {
+                self.select(
+                    &scene,
+                    picking::nearest(&scene, self.camera.centre(scene.world.bounds)),
+                );
+                remark = Some("the arrows move the selection, and esc clears it");
+            }
+            (Action::Deselect, _) => self.selected = None,
+            (Action::NextTask, _) => self.select(&scene, picking::next_task(&scene)),
+            (Action::NextWorker, _) => self.select(&scene, Some(picking::next_worker(&scene))),
+            (Action::Find, _) => self.is_searching = true,
+            (Action::Scroll { down: true }, _) => self.scroll.set(self.scroll.get() + SCROLL_ROWS),
+            (Action::Scroll { down: false }, _) => {
+                self.scroll.set(self.scroll.get().saturating_sub(SCROLL_ROWS))
+            }
+            (Action::Switch(index), _) => {
+                let layer = SWITCHES[index].0;
+                remark = scene.obstacle(layer);
+                if remark.is_none() {
+                    self.layers.set(layer, !scene.wants(layer));
+                }
+            }
+            (Action::SwitchParty, _) => {
+                self.for_requester = !self.for_requester;
+                remark = Some(match self.for_requester {
+                    true => "the requester is given cloaks and boxes, never a position",
+                    false => "the platform sees every position; the truth is the simulator's",
+                });
+            }
+            (Action::SwitchMethods, _) => self.methods_switched = !self.methods_switched,
+        }
+        remark.into_iter().for_each(|remark| session.say(remark));
+    }
+
+    fn refresh(&mut self, session: &mut Session) {
+        self.methods.refresh(session);
+    }
+
+    fn is_typing(&self) -> bool {
+        self.is_searching
+    }
+
+    fn type_key(&mut self, key: Key, session: &mut Session) {
+        let typed = self.search.press(key);
+        self.is_searching = typed == Typed::Editing;
+        let (Typed::Entered, Some(scene)) = (typed, self.scene(session)) else { return };
+        let text = std::mem::take(&mut self.search).text();
+        match picking::named(&scene, text.trim()) {
+            None => session.say(format!("no task or worker is called {text}")),
+            found => self.select(&scene, found),
+        }
+    }
+
+    fn paste(&mut self, text: &str) {
+        self.search.paste(text);
+    }
+}
+
+const NO_PLACES: &str = "There are no places here, so there is no map. Press o and open a simulated scenario such as \
+                         city, or run `crowdveil cloak` on a file of positions.";
+
+impl MapView {
+    fn scene<'a>(&self, session: &'a Session) -> Option<Scene<'a>> {
+        let scene = Scene::of(session)?;
+        let selected = self.selected.filter(|&target| match target {
+            Target::Task(task) => task < scene.world.tasks.len(),
+            Target::Worker(worker) => worker < scene.world.workers.len(),
+        });
+        Some(Scene { for_requester: self.for_requester, layers: self.layers, selected, ..scene })
+    }
+
+    /// Selects `target`, if there is one, and brings it into view.
+    fn select(&mut self, scene: &Scene, target: Option<Target>) {
+        let Some(target) = target else { return };
+        self.selected = Some(target);
+        self.scroll.set(0);
+        let (place, map) = (scene.place_of(target), scene.world.bounds);
+        if Viewport::new(map, self.map_area.get(), self.camera, 1.0).cell(place).is_none() {
+            self.camera.look_at(place, map);
+        }
+    }
+
+    fn draw_map(&self, pen: &mut Pen, area: Rect, scene: &Scene) {
+        let party = if self.for_requester { "Requester's view" } else { "Platform's view" };
+        let zoom = if self.camera.zoom > 1.0 {
+            format!(" · ×{}", self.camera.zoom)
+        } else {
+            String::new()
+        };
+        let mut inside = pen.panel(area, &format!("{party}{zoom} · {}", legend::facts(scene)));
+        let rows = match (inside.height, inside.width) {
+            (..10, _) => 0,
+            (_, ..96) => 3,
+            _ => 2,
+        };
+        let mut below =
+            take_bottom(&mut inside, rows).inner(Margin::new(u16::from(area.width > 52), 0));
+        let viewport = Viewport::new(scene.world.bounds, inside, self.camera, 1.0);
+        self.map_area.set(inside);
+        let drawn = picture::draw(pen, scene, &viewport, &self.atlas);
+
+        let switch = |(layer, key, name): (Layer, char, &str)| {
+            let (mark, ink) =
+                if scene.shows(layer) { ("✓", theme::PLAIN) } else { (" ", theme::MUTED) };
+            [
+                Span::styled(key.to_string(), theme::ACCENT.bold()),
+                Span::styled(format!("{mark}{name}"), ink),
+                " ".into(),
+            ]
+        };
+        let gap = if below.width >= 56 { "  " } else { "" };
+        let switches =
+            SWITCHES.into_iter().flat_map(|layer| switch(layer).into_iter().chain([gap.into()]));
+        pen.line(take_bottom(&mut below, 1), Line::from_iter(switches));
+        let mut entries = legend::entries(scene, &drawn);
+        below.rows().for_each(|row| pen.line(row, legend::take_line(&mut entries, row.width)));
+
+        let room = area.width.saturating_sub(legend::draw_scale(pen, area, &viewport) + 4);
+        let crowded: Vec<_> = SWITCHES
+            .iter()
+            .filter(|switch| drawn.crowded.contains(&switch.0))
+            .map(|switch| switch.2)
+            .collect();
+        let border = Rect { width: room + 4, ..area };
+        if self.is_searching {
+            pen.footer(
+                border,
+                format!("find {:1$}", "", usize::from(room.saturating_sub(5)).min(24)),
+            );
+            let row = take_bottom(&mut { area }, 1);
+            self.search
+                .draw(pen, Rect { x: row.x + 7, width: room.saturating_sub(5).min(24), ..row });
+        } else if !crowded.is_empty() {
+            pen.footer(
+                border,
+                Span::styled(format!("zoom in for {}", crowded.join(", ")), theme::WARNING),
+            );
+        } else if rows == 0 {
+            pen.footer(border, legend::take_line(&mut entries, room));
+        }
     }
 }

@@ -1,0 +1,167 @@
+//! What the attackers believe: of the whole run, and of one worker.
+
+use ratatui::text::Span;
+
+use super::scene::{Scene, Target};
+use super::sidebar::Page;
+use crate::privacy::CloakMethod;
+use crate::privacy::attack::{Exposure, Follower, distance_error, gain, task_aware_belief};
+use crate::study::geography::LINKING_CAVEAT;
+use crate::text::{counted, thousands};
+use crate::tui::look::theme;
+use crate::tui::session::Moment;
+
+/// A panel this wide has room to say in full what each attacker knows.
+const WIDE: u16 = 40;
+const NAMES: [&str; 4] = ["Cloak only", "History", "Task-aware", "Algorithm-aware"];
+const KNOWS: [&str; 4] = ["sees one cloak", "follows a worker", "knows the task", "sees a box"];
+
+/// One of a worker's answers, as the history attacker sees it.
+pub(super) struct Sighting {
+    pub visit: usize,
+    pub cloak: usize,
+    /// How many regions are left, and for the latest answer which they are.
+    pub left: usize,
+    pub possible: Vec<u32>,
+}
+
+/// The worker's answers so far, in order of time.
+pub(super) fn trail(scene: &Scene, worker: usize) -> Vec<Sighting> {
+    let (geography, answers) = (scene.geography, &scene.geography.answers);
+    let mut follower =
+        Follower::new(&answers.regions, &answers.cloaks, geography.attacks.top_speed_kmh);
+    let mut visits = scene.visits_by(worker);
+    visits.retain(|&visit| scene.has_arrived(visit));
+    let observe = |&visit: &usize| {
+        let cloak = answers.cloak_of_visit(visit);
+        let possible = match geography.assignment.travels {
+            true => follower.observe(cloak, scene.visits()[visit].submitted),
+            false => answers.cloaks.members(cloak),
+        };
+        let kept = if Some(&visit) == visits.last() { possible.to_vec() } else { Vec::new() };
+        Sighting { visit, cloak, left: possible.len(), possible: kept }
+    };
+    visits.iter().map(observe).collect()
+}
+
+pub(super) fn chance(share: f64) -> String {
+    let percent = 100.0 * share;
+    let is_near_an_end = (0.0 < percent && percent < 1.0) || (99.0 < percent && percent < 100.0);
+    format!("{percent:.*}%", usize::from(is_near_an_end))
+}
+
+fn heading(page: &mut Page, attacker: usize) {
+    page.line([
+        Span::styled(NAMES[attacker], theme::STRONG),
+        Span::styled(format!(" {}", KNOWS[attacker]), theme::MUTED),
+    ]);
+}
+
+/// The four attackers over the whole run, or before there are answers what has happened so far.
+pub(super) fn of_run(page: &mut Page, scene: &Scene) {
+    let (geography, attacks) = (scene.geography, &scene.geography.attacks);
+    if scene.moment < Moment::AnswerCloaks {
+        page.text(
+            "Each task owns the region that is nearer to it than to any other.",
+            theme::PLAIN,
+        );
+        if scene.moment >= Moment::WorkerCloaks {
+            page.gap().text(&geography.workers_sentence(), theme::PLAIN);
+        }
+        if scene.moment >= Moment::Assignment {
+            page.gap().text(&geography.assignment_sentence(), theme::PLAIN);
+        }
+        return page.gap().text("The attackers come once the answers are cloaked.", theme::MUTED);
+    }
+    if let (Some(theta), Some(holds)) = (attacks.theta, attacks.theta_holds()) {
+        let (verdict, sign, ink) = if holds {
+            ("✓ θ holds", '≤', theme::GOOD)
+        } else {
+            ("✗ θ broken", '>', theme::BAD)
+        };
+        page.text(
+            &format!("{verdict}: {:.3} {sign} {}", theta.mean, attacks.theta_allowed),
+            ink.bold(),
+        );
+        page.gap();
+    }
+    if page.width >= WIDE {
+        for (name, finding) in NAMES.into_iter().zip(geography.findings()) {
+            page.text(name, theme::STRONG);
+            page.text(&format!("Knows {}.", finding.knows), theme::MUTED);
+            page.text(&format!("It {}.", finding.result), theme::PLAIN);
+            page.gap();
+        }
+        page.text(LINKING_CAVEAT, theme::WARNING);
+        page.gap().text(&geography.workers_sentence(), theme::PLAIN);
+        return page.gap().text(&geography.assignment_sentence(), theme::PLAIN);
+    }
+    let row = |page: &mut Page, what: &str, exposure: Option<Exposure>, show: fn(f64) -> String| {
+        let [mean, worst] = exposure
+            .map_or(["-".into(), "-".into()], |exposure| [exposure.mean, exposure.worst].map(show));
+        page.line([format!(" {what:<14}{mean:>6}{worst:>7}").into()]);
+    };
+    page.line([Span::styled(format!("{:>21}{:>7}", "mean", "worst"), theme::MUTED)]);
+    heading(page, 0);
+    row(page, "bits of doubt", attacks.entropy_bits, |bits| format!("{bits:.2}"));
+    row(page, "km off", attacks.distance_error_km, |km| format!("{km:.2}"));
+    heading(page, 1);
+    row(page, "gain θ", attacks.theta, |gain| format!("{gain:.3}"));
+    heading(page, 2);
+    row(page, "names region", attacks.task_aware, chance);
+    heading(page, 3);
+    row(page, "names worker", geography.workers.assess().identification, chance);
+    page.gap().text(LINKING_CAVEAT, theme::WARNING);
+}
+
+/// The task-aware attacker's belief that an answer with this cloak came from its task's region.
+pub(super) fn at_task(scene: &Scene, sighting: &Sighting) -> f64 {
+    let size = scene.geography.answers.cloaks.members(sighting.cloak).len();
+    let belief = task_aware_belief(size, scene.world.tasks.len(), scene.geography.attacks.off_site);
+    if scene.geography.answers.passes[sighting.visit] { belief } else { 0.0 }
+}
+
+/// What each attacker makes of a worker's latest answer, and of the worker's own cloak.
+pub(super) fn of_worker(page: &mut Page, scene: &Scene, worker: usize, latest: Option<&Sighting>) {
+    let answers = &scene.geography.answers;
+    if let Some(sighting) = latest {
+        let (size, region) = (
+            answers.cloaks.members(sighting.cloak).len(),
+            answers.region_of[sighting.visit] as usize,
+        );
+        let task = scene.name_of(Target::Task(scene.visits()[sighting.visit].task as usize));
+        page.text(&format!("Where was its last answer, for {task}, sent from?"), theme::ACCENT);
+        heading(page, 0);
+        let miss = distance_error(&answers.regions, &answers.cloaks, region);
+        page.indented(&format!("1 of {}, {miss:.1} km off", counted(size, "region")));
+        heading(page, 1);
+        let gain = gain(sighting.left, scene.world.tasks.len());
+        page.indented(&format!("1 of {}, gain {gain:.2}", counted(sighting.left, "region")));
+        heading(page, 2);
+        page.indented(&match answers.passes[sighting.visit] {
+            true => format!("at {task}, {} sure", chance(at_task(scene, sighting))),
+            false => format!("not at {task}, so 1 of {}", thousands(size)),
+        });
+    }
+    let release = &scene.geography.workers;
+    let Some(cloak) = release.cloak_of_row(worker).filter(|_| scene.moment >= Moment::WorkerCloaks)
+    else {
+        return;
+    };
+    let named = cloak.identification.map(|share| format!("{} sure", chance(share)));
+    if release.params.method == CloakMethod::Laplace {
+        page.text("Whose is its noisy position?", theme::ACCENT);
+        page.text(NAMES[3], theme::STRONG);
+        page.indented(&named.map_or("not worked out in so large a crowd".to_owned(), |named| {
+            format!("best guess {named}")
+        }));
+    } else {
+        page.text(&format!("Whose is its {:.2} sq km box?", cloak.bounds.area()), theme::ACCENT);
+        heading(page, 3);
+        page.indented(&format!(
+            "1 of {}, {}",
+            counted(cloak.people, "worker"),
+            named.unwrap_or_default()
+        ));
+    }
+}

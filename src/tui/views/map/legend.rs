@@ -1,0 +1,133 @@
+//! The map's title, legend and scale.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::marks::{self, Mark};
+use super::picture::Drawn;
+use super::scene::{Layer, Scene, Standing};
+use super::viewport::Viewport;
+use crate::privacy::CloakMethod;
+use crate::text::{counted, thousands};
+use crate::tui::look::theme;
+use crate::tui::session::Moment;
+use crate::tui::widgets::Pen;
+
+/// A sample of the ink, and what it means.
+pub(super) type Entry = (Span<'static>, String);
+
+/// The parts of a title that follow the map's name.
+pub(super) fn facts(scene: &Scene) -> String {
+    let (geography, tasks) = (scene.geography, counted(scene.world.tasks.len(), "task"));
+    if scene.moment < Moment::AnswerCloaks {
+        return format!("{tasks} · {}", counted(scene.world.workers.len(), "worker"));
+    }
+    let bits = geography.attacks.entropy_bits.map(|bits| format!(" · {:.2} bits", bits.mean));
+    format!(
+        "{tasks} · {}{}",
+        counted(geography.answers.cloaks.count(), "cloak"),
+        bits.unwrap_or_default()
+    )
+}
+
+/// What is on the map, the most needed first.
+pub(super) fn entries(scene: &Scene, drawn: &Drawn) -> Vec<Entry> {
+    let entry = |(glyph, ink): Mark, meaning: &str| {
+        (Span::styled(glyph.to_string(), ink), meaning.to_owned())
+    };
+    let classes = &scene.world.class_names;
+    let task = |standing, meaning: &str| entry(marks::of_task(standing, classes.len()), meaning);
+    let digits = |ink, meaning: &str| (Span::styled("1-9", ink), meaning.to_owned());
+    let mut entries = match (drawn.densest, scene.moment) {
+        (Some(most), _) => {
+            vec![(
+                Span::styled(String::from_iter(marks::SHADES), theme::ACCENT),
+                format!("1-{} tasks", thousands(most)),
+            )]
+        }
+        (_, Moment::World | Moment::WorkerCloaks) => vec![task(Standing::Placed, "task")],
+        (_, Moment::Assignment) => {
+            vec![digits(theme::ACCENT, "workers given"), digits(theme::WARNING, "too few")]
+        }
+        (_, Moment::Iteration(_)) => match classes.len() {
+            2 => [1, 0].map(|class| task(Standing::Labelled(class), classes.get(class))).to_vec(),
+            count @ ..10 => {
+                vec![(Span::styled(format!("1-{count}"), theme::ACCENT), "class".to_owned())]
+            }
+            _ => vec![task(Standing::Labelled(0), "labelled")],
+        },
+        (_, moment) => {
+            let counted = if moment < Moment::LocationCheck { "answers" } else { "kept" };
+            vec![digits(theme::ACCENT, counted), task(Standing::Counted(0), "none")]
+        }
+    };
+    if scene.moment.is_iteration() {
+        let most = if drawn.densest.is_some() { "most " } else { "" };
+        entries.push(task(Standing::Unsure, &format!("{most}unsure")));
+        entries
+            .extend((!scene.for_requester).then(|| task(Standing::Wrong, &format!("{most}wrong"))));
+    }
+    let has = |layer| drawn.layers.contains(&layer);
+    let is_noise = scene.geography.workers.params.method == CloakMethod::Laplace;
+    let optional = [
+        (has(Layer::Dropped), digits(marks::DROPPED, "dropped")),
+        (has(Layer::Workers), entry(marks::WORKER, "worker")),
+        (has(Layer::Boxes) && is_noise, entry(marks::NOISY, "noisy position")),
+        (
+            has(Layer::Boxes) && !is_noise,
+            (Span::styled("┌┐", theme::GOOD), "workers' box".to_owned()),
+        ),
+        (drawn.has_flagged, entry(marks::FLAGGED, "flagged")),
+        (has(Layer::Cloaks), entry(('░', theme::MUTED), "cloak")),
+        (drawn.has_unanswered, task(Standing::Unanswered, "no answer")),
+        (has(Layer::Regions), entry(('┄', theme::MUTED), "region")),
+    ];
+    entries.extend(optional.into_iter().filter(|option| option.0).map(|option| option.1));
+    entries
+}
+
+/// Takes from `entries` as many as fit in `width`.
+pub(super) fn take_line(entries: &mut Vec<Entry>, width: u16) -> Line<'static> {
+    let mut line = Line::default();
+    let mut room = usize::from(width) + 1;
+    let fits = |(sample, meaning): &&Entry| {
+        let left = room.checked_sub(sample.width() + meaning.width() + 2);
+        room = left.unwrap_or(0);
+        left.is_some()
+    };
+    let count = entries.iter().take_while(fits).count();
+    let gap = if room >= count { "  " } else { " " };
+    for (index, (sample, meaning)) in entries.drain(..count).enumerate() {
+        line.extend([
+            if index > 0 { gap } else { "" }.into(),
+            sample,
+            format!(" {meaning}").into(),
+        ]);
+    }
+    line
+}
+
+/// Writes the scale at the right of the bottom border of `frame`, and returns the columns it took.
+pub(super) fn draw_scale(pen: &mut Pen, frame: Rect, viewport: &Viewport) -> u16 {
+    let text = if viewport.is_stretched() {
+        // No one bar would be true both across and down.
+        let side = |km: f64| if km < 10.0 { (km * 10.0).round() / 10.0 } else { km.round() };
+        format!(" {}×{} km ", side(viewport.map.width()), side(viewport.map.height()))
+    } else {
+        let (label, columns) = viewport.scale_bar(usize::from(frame.width / 6).max(5));
+        format!(" {label} ├{}┤ ", "─".repeat(columns.saturating_sub(2)))
+    };
+    let row = Rect {
+        x: frame.x + 1,
+        y: frame.bottom().saturating_sub(1),
+        width: frame.width.saturating_sub(2),
+        height: 1,
+    };
+    let width = text.width() as u16;
+    if frame.height < 2 || width > row.width {
+        return 0;
+    }
+    pen.line(row, Line::from(text).right_aligned());
+    width
+}

@@ -1,0 +1,69 @@
+//! The map's glyphs and inks, shared by the picture and its legend.
+
+use ratatui::style::{Color, Modifier, Style};
+
+use super::borders::TINTS;
+use super::scene::Standing;
+use crate::tui::look::theme;
+
+pub(super) type Mark = (char, Style);
+
+pub(super) const WORKER: Mark = ('▴', theme::GOOD);
+pub(super) const FLAGGED: Mark = ('▾', theme::PINNED);
+pub(super) const NOISY: Mark = ('◇', theme::GOOD);
+pub(super) const DROPPED: Style = theme::BAD.add_modifier(Modifier::UNDERLINED);
+pub(super) const SHADES: [char; 4] = ['░', '▒', '▓', '█'];
+
+/// One digit for a count, or `+` from ten.
+pub(super) fn digit(count: usize) -> char {
+    u32::try_from(count).ok().and_then(|count| char::from_digit(count, 10)).unwrap_or('+')
+}
+
+pub(super) fn of_task(standing: Standing, classes: usize) -> Mark {
+    match standing {
+        Standing::Placed => ('●', theme::ACCENT),
+        Standing::Counted(0) => ('○', theme::PLAIN),
+        Standing::Counted(count) => (digit(count), theme::ACCENT),
+        Standing::Short(count) => (digit(count), theme::WARNING),
+        Standing::Labelled(0) if classes == 2 => ('○', theme::REFERENCE),
+        Standing::Labelled(_) if classes == 2 => ('●', theme::ACCENT),
+        Standing::Labelled(class) => {
+            let ink = [theme::ACCENT, theme::REFERENCE, theme::PINNED][class % 3];
+            (if classes < 10 { digit(class + 1) } else { '●' }, ink)
+        }
+        Standing::Unanswered => ('□', theme::MUTED),
+        Standing::Unsure => ('?', theme::STRONG),
+        Standing::Wrong => ('✗', theme::BAD.add_modifier(Modifier::BOLD)),
+    }
+}
+
+/// With 256 colours the map is a dark sheet on any terminal, so that cloaks can be tinted. Like a
+/// heat map, each of its cells then sets both colours.
+pub(super) fn on_sheet(ink: Color, tint: Tint) -> (Color, Color) {
+    const GREYS: [u8; TINTS] = [233, 236, 234, 238];
+    let ink = match ink {
+        Color::Cyan => 81,
+        Color::Yellow => 221,
+        Color::Green => 114,
+        Color::Red => 203,
+        Color::Magenta => 213,
+        _ => 253,
+    };
+    let ground = match tint {
+        Tint::Plain => 234,
+        Tint::Cloak(tint) => GREYS[usize::from(tint)],
+        Tint::Selected => 17,
+        Tint::Possible => 25,
+    };
+    (Color::Indexed(ink), Color::Indexed(ground))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tint {
+    Plain,
+    Cloak(u8),
+    /// The cloak of the selection.
+    Selected,
+    /// The part of that cloak which the history attacker has not ruled out.
+    Possible,
+}

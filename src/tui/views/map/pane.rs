@@ -1,0 +1,46 @@
+//! The map's pane on the Overview.
+
+use ratatui::layout::Rect;
+
+use super::borders::Atlas;
+use super::scene::Scene;
+use super::viewport::{Camera, Viewport};
+use super::{legend, picture};
+use crate::tui::session::Session;
+use crate::tui::widgets::{Pen, take_bottom};
+
+/// How much too wide a generated map may be drawn. A low pane would otherwise leave too few cells
+/// to tell tasks apart. Real places always keep their shape.
+const MOST_STRETCH: f64 = 2.2;
+const ROWS_FOR_TRUE_SHAPE: u16 = 20;
+const ROWS_FOR_A_LEGEND_ROW: u16 = 14;
+
+#[derive(Default)]
+pub(in crate::tui::views) struct MapPane(Atlas);
+
+impl MapPane {
+    /// Nothing here needs a background job.
+    pub fn refresh(&mut self, _: &Session) {}
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect, session: &Session) {
+        let Some(scene) = Scene::of(session) else { return session.draw_waiting(pen, area, "Map") };
+        let mut inside = pen.panel(area, &format!("Map · {}", legend::facts(&scene)));
+        let legend_rows = u16::from(inside.height >= ROWS_FOR_A_LEGEND_ROW);
+        let legend_row =
+            take_bottom(&mut inside, legend_rows).inner(ratatui::layout::Margin::new(1, 0));
+        let settings = scene.run.scenario().settings();
+        let is_real = settings.tasks.file.is_some() || settings.workers.file.is_some();
+        let stretch =
+            if is_real || inside.height >= ROWS_FOR_TRUE_SHAPE { 1.0 } else { MOST_STRETCH };
+        let viewport = Viewport::new(scene.world.bounds, inside, Camera::default(), stretch);
+        let mut entries = legend::entries(&scene, &picture::draw(pen, &scene, &viewport, &self.0));
+        if !legend_row.is_empty() {
+            pen.line(legend_row, legend::take_line(&mut entries, legend_row.width));
+        }
+        let scale = legend::draw_scale(pen, area, &viewport);
+        let rest = legend::take_line(&mut entries, area.width.saturating_sub(scale + 3));
+        if rest.width() > 0 {
+            pen.footer(area, rest);
+        }
+    }
+}

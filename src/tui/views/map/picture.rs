@@ -1,0 +1,369 @@
+//! Draws the map: tints, then lines, then marks, each over the last.
+
+use ratatui::layout::Rect as Area;
+use ratatui::style::Style;
+
+use super::beliefs;
+use super::borders::{Atlas, Borders};
+use super::marks::{self, Mark, Tint};
+use super::scene::{Layer, Scene, Standing, Target, Verdict};
+use super::viewport::Viewport;
+use crate::geo::{Point, Rect};
+use crate::privacy::CloakMethod;
+use crate::tui::look::{Colours, Glyphs, theme};
+use crate::tui::session::Moment;
+use crate::tui::widgets::{Dots, Pen};
+
+/// The cells that each thing needs to be legible. With less room, its layer waits for a zoom.
+const CELLS_PER_TASK: f64 = 1.5;
+const CELLS_PER_WORKER: f64 = 4.0;
+const CELLS_PER_OUTLINE: f64 = 6.0;
+/// Smaller cloaks are told apart by their tints, where there are tints, as outlines would fill them.
+const CELLS_PER_TINTED_OUTLINE: f64 = 16.0;
+const MOST_ROUTE_LINES: usize = 200;
+
+/// What was drawn, for the legend.
+#[derive(Default)]
+pub(super) struct Drawn {
+    /// Where tasks are shown as density, the most in a cell.
+    pub densest: Option<usize>,
+    pub has_unanswered: bool,
+    pub has_flagged: bool,
+    pub layers: Vec<Layer>,
+    /// Layers that are on but too dense to read.
+    pub crowded: Vec<Layer>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Heap {
+    tasks: usize,
+    wrong: usize,
+    unsure: usize,
+    foremost: Option<Standing>,
+}
+
+struct Picture<'a, 'b> {
+    pen: &'a mut Pen<'b>,
+    scene: &'a Scene<'a>,
+    viewport: &'a Viewport,
+    atlas: &'a Atlas,
+    dots: Dots,
+    tints: Vec<Tint>,
+    marks: Vec<Option<Mark>>,
+    /// The cells that show some of the map.
+    room: f64,
+    drawn: Drawn,
+}
+
+pub(super) fn draw(pen: &mut Pen, scene: &Scene, viewport: &Viewport, atlas: &Atlas) -> Drawn {
+    let cells = viewport.cells();
+    let mut picture = Picture {
+        dots: Dots::new(viewport.area, pen.look.glyphs),
+        pen,
+        scene,
+        viewport,
+        atlas,
+        tints: vec![Tint::Plain; cells],
+        marks: vec![None; cells],
+        room: (0..cells).filter(|&cell| viewport.is_on_map(cell)).count() as f64,
+        drawn: Drawn::default(),
+    };
+    if cells > 0 {
+        let tasks = picture.tasks();
+        picture.regions(tasks);
+        picture.cloaks(tasks);
+        picture.dropped();
+        picture.boxes();
+        picture.workers();
+        picture.selection();
+        picture.finish();
+    }
+    picture.drawn
+}
+
+impl Picture<'_, '_> {
+    fn is_tinted(&self) -> bool {
+        self.pen.look.colours == Colours::Indexed
+    }
+
+    /// Whether `layer` is on and has room for `count` things. Notes which for the legend.
+    fn admits(&mut self, layer: Layer, count: f64, cells_each: f64) -> bool {
+        let has_room = count * cells_each <= self.room;
+        if self.scene.shows(layer) {
+            if has_room { &mut self.drawn.layers } else { &mut self.drawn.crowded }.push(layer);
+        }
+        self.scene.shows(layer) && has_room
+    }
+
+    /// Returns the number of tasks' places in view.
+    fn tasks(&mut self) -> f64 {
+        let (scene, viewport) = (self.scene, self.viewport);
+        let mut heaps = vec![Heap::default(); viewport.cells()];
+        scene.standings(|task, standing| {
+            if let Some(cell) = viewport.cell(scene.world.tasks[task].place) {
+                let heap = &mut heaps[cell];
+                heap.tasks += 1;
+                heap.wrong += usize::from(standing == Standing::Wrong);
+                heap.unsure += usize::from(standing == Standing::Unsure);
+                heap.foremost = heap.foremost.max(Some(standing));
+            }
+        });
+        let in_view =
+            scene.world.tasks.iter().filter(|task| viewport.cell(task.place).is_some()).count()
+                as f64;
+        let densest =
+            heaps.iter().map(|heap| heap.tasks).max().unwrap_or(0).max(marks::SHADES.len());
+        let is_dense = in_view * CELLS_PER_TASK > self.room;
+        let classes = scene.world.class_names.len();
+        for (mark, heap) in self.marks.iter_mut().zip(&heaps) {
+            let standing = match heap.foremost {
+                None => continue,
+                Some(standing) if !is_dense => standing,
+                _ if 2 * heap.wrong > heap.tasks => Standing::Wrong,
+                _ if 2 * heap.unsure > heap.tasks => Standing::Unsure,
+                _ => {
+                    // The square root leaves shades for the outskirts beside a crowded centre.
+                    let strength = ((heap.tasks - 1) as f64 / densest as f64).sqrt();
+                    *mark = Some((
+                        marks::SHADES[(strength * marks::SHADES.len() as f64) as usize],
+                        theme::ACCENT,
+                    ));
+                    continue;
+                }
+            };
+            self.drawn.has_unanswered |= standing == Standing::Unanswered;
+            *mark = Some(marks::of_task(standing, classes));
+        }
+        self.drawn.densest = is_dense.then_some(densest);
+        in_view
+    }
+
+    fn regions(&mut self, tasks: f64) {
+        if self.admits(Layer::Regions, tasks, CELLS_PER_OUTLINE) {
+            let borders = self.atlas.regions(&self.scene.geography.answers, self.viewport);
+            self.outline(&borders, theme::MUTED, |one, other| one != other);
+        }
+    }
+
+    fn cloaks(&mut self, tasks: f64) {
+        let answers = &self.scene.geography.answers;
+        let count = tasks * answers.cloaks.count() as f64 / self.scene.world.tasks.len() as f64;
+        let cells_each = if self.is_tinted() { CELLS_PER_TASK } else { CELLS_PER_OUTLINE };
+        if !self.admits(
+            Layer::Cloaks,
+            count,
+            cells_each.max(self.drawn.densest.map_or(0.0, |_| f64::MAX)),
+        ) {
+            return;
+        }
+        let (borders, tints) = self.atlas.cloaks(answers, self.viewport);
+        for (tint, &cloak) in self.tints.iter_mut().zip(&borders.owners) {
+            *tint = Tint::Cloak(tints[cloak as usize]);
+        }
+        if !self.is_tinted() || count * CELLS_PER_TINTED_OUTLINE <= self.room {
+            let ink = if self.drawn.layers.contains(&Layer::Regions) {
+                theme::PLAIN
+            } else {
+                theme::MUTED
+            };
+            self.outline(&borders, ink, |one, other| one != other);
+        }
+    }
+
+    fn outline(&mut self, borders: &Borders, ink: Style, divides: impl Fn(u32, u32) -> bool) {
+        if self.pen.look.glyphs == Glyphs::Braille {
+            let dots = borders.dots.iter().filter(|(_, [one, other])| divides(*one, *other));
+            return dots.for_each(|&(position, _)| self.dots.dot(position, ink));
+        }
+        for cell in (0..self.viewport.cells()).filter(|&cell| self.viewport.is_on_map(cell)) {
+            if let Some(glyph) = borders.line(cell, &divides) {
+                self.put(cell, (glyph, ink));
+            }
+        }
+    }
+
+    /// Counts dropped answers beside where they came from, which for the requester is a cloak.
+    fn dropped(&mut self) {
+        if !self.admits(Layer::Dropped, 1.0, self.drawn.densest.map_or(0.0, |_| f64::MAX)) {
+            return;
+        }
+        let (scene, answers) = (self.scene, &self.scene.geography.answers);
+        let mut counts = vec![0; self.viewport.cells()];
+        for visit in
+            (0..scene.visits().len()).filter(|&visit| scene.verdict(visit) != Verdict::Kept)
+        {
+            let from = match scene.for_requester {
+                true => answers.cloaks.bounds(answers.cloak_of_visit(visit)).centre(),
+                false => scene.geography.submissions[visit].from,
+            };
+            self.viewport.cell(from).into_iter().for_each(|cell| counts[cell] += 1);
+        }
+        for (cell, count) in counts.into_iter().enumerate().filter(|entry| entry.1 > 0) {
+            self.mark_near(cell, (marks::digit(count), marks::DROPPED));
+        }
+    }
+
+    fn boxes(&mut self) {
+        let release = &self.scene.geography.workers;
+        let in_view = || release.cloaks.iter().filter(|cloak| self.viewport.shows(cloak.bounds));
+        let boxes: Vec<_> =
+            if self.scene.shows(Layer::Boxes) { in_view().collect() } else { Vec::new() };
+        if !self.admits(Layer::Boxes, boxes.len() as f64, CELLS_PER_OUTLINE) {
+            return;
+        }
+        for cloak in boxes {
+            if release.params.method != CloakMethod::Laplace {
+                self.frame(cloak.bounds, theme::GOOD);
+            } else if let Some(cell) = self.viewport.cell(cloak.bounds.min) {
+                self.mark_near(cell, marks::NOISY);
+            }
+        }
+    }
+
+    fn frame(&mut self, bounds: Rect, ink: Style) {
+        let ((west, north), (east, south)) = self.viewport.corners(bounds);
+        let [west, north, east, south] = [west, north, east, south].map(f64::floor);
+        let Area { width, height, .. } = self.viewport.area;
+        let columns = west.max(0.0) as usize..(east + 1.0).clamp(0.0, width.into()) as usize;
+        for row in north.max(0.0) as usize..(south + 1.0).clamp(0.0, height.into()) as usize {
+            for column in columns.clone() {
+                let (x, y) = (column as f64, row as f64);
+                let glyph = match ((x == west, x == east), (y == north, y == south)) {
+                    ((false, false), (false, false)) => continue,
+                    ((true, true), (true, true)) => '□',
+                    (_, (true, true)) | ((false, false), _) => '─',
+                    ((true, true), _) | (_, (false, false)) => '│',
+                    ((is_west, _), (is_north, _)) => {
+                        [['┘', '└'], ['┐', '┌']][usize::from(is_north)][usize::from(is_west)]
+                    }
+                };
+                self.put(row * usize::from(width) + column, (glyph, ink));
+            }
+        }
+    }
+
+    fn workers(&mut self) {
+        let whereabouts =
+            if self.scene.shows(Layer::Workers) { self.scene.whereabouts() } else { Vec::new() };
+        let locate = |(worker, at): (usize, Option<(Point, _)>)| {
+            Some((worker, self.viewport.cell(at?.0)?, at?))
+        };
+        let in_view: Vec<_> = whereabouts.into_iter().enumerate().filter_map(locate).collect();
+        if !self.admits(Layer::Workers, in_view.len() as f64, CELLS_PER_WORKER) {
+            return;
+        }
+        for (worker, cell, (here, from)) in in_view {
+            from.into_iter().for_each(|from| self.line(from, here, theme::GOOD));
+            let is_flagged = self.scene.is_flagged(worker);
+            self.drawn.has_flagged |= is_flagged;
+            self.mark_near(cell, if is_flagged { marks::FLAGGED } else { marks::WORKER });
+        }
+    }
+
+    fn line(&mut self, from: Point, to: Point, ink: Style) {
+        self.dots.line(self.viewport.position(from), self.viewport.position(to), ink);
+    }
+
+    fn selection(&mut self) {
+        let (scene, answers) = (self.scene, &self.scene.geography.answers);
+        let Some(target) = scene.selected else { return };
+        let place = scene.place_of(target);
+        let shows_travel = scene.geography.assignment.travels
+            && !scene.for_requester
+            && scene.moment >= Moment::Assignment;
+        let mut mark = ('○', theme::PLAIN);
+        match target {
+            Target::Task(task) => {
+                self.light_cloak(answers.cloaks.cloak_of(task), &[]);
+                for visit in scene.visits_to(task).take(MOST_ROUTE_LINES).filter(|_| shows_travel) {
+                    self.line(
+                        scene.world.workers[scene.visits()[visit].worker as usize].place,
+                        place,
+                        theme::GOOD,
+                    );
+                }
+                mark = self.viewport.cell(place).and_then(|cell| self.marks[cell]).unwrap_or(mark);
+            }
+            Target::Worker(worker) => {
+                let trail = beliefs::trail(scene, worker);
+                trail
+                    .last()
+                    .into_iter()
+                    .for_each(|last| self.light_cloak(last.cloak, &last.possible));
+                let mut from = place;
+                for step in trail.iter().take(MOST_ROUTE_LINES).filter(|_| shows_travel) {
+                    let to = scene.world.tasks[scene.visits()[step.visit].task as usize].place;
+                    self.line(std::mem::replace(&mut from, to), to, theme::GOOD);
+                }
+                if let Some(cloak) = scene
+                    .geography
+                    .workers
+                    .cloak_of_row(worker)
+                    .filter(|_| scene.moment >= Moment::WorkerCloaks)
+                {
+                    self.frame(cloak.bounds, theme::REFERENCE.bold());
+                }
+                mark = if scene.is_flagged(worker) { marks::FLAGGED } else { marks::WORKER };
+            }
+        }
+        if let Some(cell) = self.viewport.cell(place) {
+            self.marks[cell] = Some((mark.0, mark.1.patch(theme::SELECTED).bold()));
+        }
+    }
+
+    /// Picks out one cloak, and within it the regions that are still `possible`.
+    fn light_cloak(&mut self, cloak: usize, possible: &[u32]) {
+        if self.scene.moment < Moment::AnswerCloaks && possible.is_empty() {
+            return;
+        }
+        let answers = &self.scene.geography.answers;
+        let (borders, _) = self.atlas.cloaks(answers, self.viewport);
+        let is_narrowed = possible.len() < answers.cloaks.members(cloak).len();
+        for cell in (0..self.tints.len()).filter(|&cell| borders.owners[cell] as usize == cloak) {
+            let region = || answers.regions.at(self.viewport.middle_of(cell)) as u32;
+            let is_possible =
+                !possible.is_empty() && (!is_narrowed || possible.contains(&region()));
+            self.tints[cell] = if is_possible { Tint::Possible } else { Tint::Selected };
+        }
+        let is_ours = |owner: u32| owner as usize == cloak;
+        self.outline(&borders, theme::ACCENT.bold(), |one, other| is_ours(one) != is_ours(other));
+    }
+
+    /// Marks `cell`, or if a task has it the cell to either side.
+    fn mark_near(&mut self, cell: usize, mark: Mark) {
+        let width = usize::from(self.viewport.area.width);
+        let beside = [cell, cell + 1, cell.saturating_sub(1)]
+            .into_iter()
+            .filter(|other| other / width == cell / width);
+        if let Some(free) = { beside }
+            .find(|&other| self.marks[other].is_none_or(|mark| marks::SHADES.contains(&mark.0)))
+        {
+            self.marks[free] = Some(mark);
+        }
+    }
+
+    fn put(&mut self, cell: usize, (glyph, ink): Mark) {
+        let (area, (x, y)) = (self.viewport.area, self.viewport.column_and_row(cell));
+        self.pen.put(area.x + x as u16, area.y + y as u16, glyph, ink);
+    }
+
+    fn finish(&mut self) {
+        // Dots go under the lines that are already drawn, which would not read with gaps in them.
+        let area = self.viewport.area;
+        let lines: Vec<_> = area
+            .positions()
+            .filter_map(|at| Some((at, self.pen.buffer.cell(at)?.clone())))
+            .collect();
+        self.dots.draw(self.pen);
+        for (at, cell) in lines.into_iter().filter(|line| line.1.symbol() != " ") {
+            self.pen.buffer[at] = cell;
+        }
+        for (cell, at) in area.positions().enumerate() {
+            self.marks[cell].into_iter().for_each(|mark| self.put(cell, mark));
+            let is_tinted = self.is_tinted() && self.viewport.is_on_map(cell);
+            if let Some(drawn) = self.pen.buffer.cell_mut(at).filter(|_| is_tinted) {
+                (drawn.fg, drawn.bg) = marks::on_sheet(drawn.fg, self.tints[cell]);
+            }
+        }
+    }
+}

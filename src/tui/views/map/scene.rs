@@ -1,0 +1,263 @@
+//! What there is to show of a run, at one moment and to one party.
+
+use std::ops::Range;
+
+use crate::crowd::visits::Visit;
+use crate::crowd::world::{Worker, World};
+use crate::geo::Point;
+use crate::study::Run;
+use crate::study::geography::Geography;
+use crate::tui::session::{Moment, Session};
+
+/// Below this confidence, a label is drawn as unsure.
+const SURE: f64 = 0.75;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::tui::views) enum Layer {
+    Cloaks,
+    Regions,
+    Workers,
+    Boxes,
+    Dropped,
+}
+
+/// The layers that the user has switched on or off. The rest follow the timeline.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Layers([Option<bool>; 5]);
+
+impl Layers {
+    pub fn set(&mut self, layer: Layer, is_on: bool) {
+        self.0[layer as usize] = Some(is_on);
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Target {
+    Task(usize),
+    Worker(usize),
+}
+
+/// How a task stands. Where tasks share a cell, the last of these in order is drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    /// Nothing has happened to it yet.
+    Placed,
+    /// It has this many workers, or during the day this many answers.
+    Counted(usize),
+    /// As `Counted`, but it will get fewer than were wanted.
+    Short(usize),
+    Labelled(usize),
+    Unanswered,
+    Unsure,
+    Wrong,
+}
+
+/// What became of an answer so far.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Kept,
+    FailedCheck,
+    Flagged,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a> {
+    pub run: &'a Run,
+    pub geography: &'a Geography,
+    pub world: &'a World,
+    pub moment: Moment,
+    /// The requester is shown cloaks in place of positions, and never the truth.
+    pub for_requester: bool,
+    pub layers: Layers,
+    pub selected: Option<Target>,
+}
+
+impl<'a> Scene<'a> {
+    /// `None` until there is a simulated run.
+    pub fn of(session: &'a Session) -> Option<Self> {
+        let run = session.run()?;
+        let geography = &*run.simulation()?.geography;
+        let (world, moment) = (&geography.terrain.world, session.moment());
+        Some(Self {
+            run,
+            geography,
+            world,
+            moment,
+            for_requester: false,
+            layers: Layers::default(),
+            selected: None,
+        })
+    }
+
+    /// Whether the layer is switched on, by the user or for this moment.
+    pub fn wants(&self, layer: Layer) -> bool {
+        self.layers.0[layer as usize].unwrap_or(match layer {
+            Layer::Cloaks | Layer::Workers => true,
+            Layer::Regions => self.moment == Moment::World,
+            Layer::Boxes => self.moment == Moment::WorkerCloaks || self.for_requester,
+            Layer::Dropped => matches!(self.moment, Moment::LocationCheck | Moment::Elm),
+        })
+    }
+
+    /// Why the layer has nothing to show now, if it has not.
+    pub fn obstacle(&self, layer: Layer) -> Option<&'static str> {
+        let (is_blocked, reason) = match layer {
+            Layer::Regions => (false, ""),
+            Layer::Cloaks => {
+                (self.moment < Moment::AnswerCloaks, "answers are cloaked after the day")
+            }
+            Layer::Workers => (self.for_requester, "the requester never sees where workers are"),
+            Layer::Boxes => (self.moment < Moment::WorkerCloaks, "workers are not cloaked yet"),
+            Layer::Dropped => (self.moment < Moment::LocationCheck, "answers are not screened yet"),
+        };
+        is_blocked.then_some(reason)
+    }
+
+    pub fn shows(&self, layer: Layer) -> bool {
+        self.wants(layer) && self.obstacle(layer).is_none()
+    }
+
+    /// The time of day, while the day is passing.
+    pub fn hour(&self) -> Option<f64> {
+        if let Moment::Hour(hour) = self.moment { Some(hour.into()) } else { None }
+    }
+
+    pub fn visits(&self) -> &'a [Visit] {
+        &self.geography.assignment.visits
+    }
+
+    pub fn visits_to(&self, task: usize) -> Range<usize> {
+        let first = |task| self.visits().partition_point(|visit| (visit.task as usize) < task);
+        first(task)..first(task + 1)
+    }
+
+    /// In order of time.
+    pub fn visits_by(&self, worker: usize) -> Vec<usize> {
+        let visits = self.visits();
+        let mut own: Vec<_> =
+            (0..visits.len()).filter(|&visit| visits[visit].worker as usize == worker).collect();
+        own.sort_by(|&a, &b| visits[a].submitted.total_cmp(&visits[b].submitted));
+        own
+    }
+
+    pub fn has_arrived(&self, visit: usize) -> bool {
+        self.hour()
+            .map_or(self.moment > Moment::Assignment, |now| self.visits()[visit].submitted <= now)
+    }
+
+    pub fn is_released(&self, task: usize) -> bool {
+        self.hour().is_none_or(|now| self.world.tasks[task].open.start <= now)
+    }
+
+    pub fn is_flagged(&self, worker: usize) -> bool {
+        self.moment >= Moment::Elm
+            && self.run.prepared().flagged.as_ref().is_some_and(|flagged| flagged[worker])
+    }
+
+    pub fn verdict(&self, visit: usize) -> Verdict {
+        let is_checked =
+            self.moment >= Moment::LocationCheck && self.run.scenario().settings().privacy.check;
+        if is_checked && !self.geography.answers.passes[visit] {
+            Verdict::FailedCheck
+        } else if self.is_flagged(self.visits()[visit].worker as usize) {
+            Verdict::Flagged
+        } else {
+            Verdict::Kept
+        }
+    }
+
+    /// Calls `each` for every task that has appeared.
+    pub fn standings(&self, mut each: impl FnMut(usize, Standing)) {
+        let tasks = 0..self.world.tasks.len();
+        if self.moment.is_iteration() {
+            return tasks.for_each(|task| each(task, self.belief(task)));
+        }
+        if self.moment < Moment::Assignment {
+            return tasks.for_each(|task| each(task, Standing::Placed));
+        }
+        let mut visits = self.visits().iter().enumerate().peekable();
+        for task in tasks {
+            let (mut assigned, mut count) = (0, 0);
+            while let Some((visit, _)) = visits.next_if(|next| next.1.task as usize == task) {
+                assigned += 1;
+                let stands = self.has_arrived(visit) && self.verdict(visit) == Verdict::Kept;
+                count += usize::from(stands || self.moment == Moment::Assignment);
+            }
+            let is_short =
+                self.moment == Moment::Assignment && assigned < self.geography.assignment.wanted;
+            if self.is_released(task) {
+                each(
+                    task,
+                    if is_short { Standing::Short(count) } else { Standing::Counted(count) },
+                );
+            }
+        }
+    }
+
+    pub fn belief(&self, task: usize) -> Standing {
+        let posteriors = self.run.labelling().posteriors();
+        let truth = usize::from(self.geography.terrain.hidden.truth[task]);
+        match posteriors.label(task) {
+            None => Standing::Unanswered,
+            Some(label) if label != truth && !self.for_requester && !posteriors.is_tie(task) => {
+                Standing::Wrong
+            }
+            Some(_) if posteriors.confidence(task) < SURE => Standing::Unsure,
+            Some(label) => Standing::Labelled(label),
+        }
+    }
+
+    /// Where each worker is, and where they set out from if they are under way.
+    /// During the day, those who are off shift are left out.
+    pub fn whereabouts(&self) -> Vec<Option<(Point, Option<Point>)>> {
+        let workers = &self.world.workers;
+        let Some(now) = self.hour().filter(|_| self.geography.assignment.travels) else {
+            return workers.iter().map(|worker| Some((worker.place, None))).collect();
+        };
+        // The two latest visits that each worker has begun, latest first.
+        let mut latest: Vec<[Option<&Visit>; 2]> = vec![[None; 2]; workers.len()];
+        for visit in self.visits().iter().filter(|visit| visit.accepted <= now) {
+            let pair = &mut latest[visit.worker as usize];
+            let is_later =
+                |other: Option<&Visit>| other.is_none_or(|other| other.accepted < visit.accepted);
+            if is_later(pair[0]) {
+                *pair = [Some(visit), pair[0]];
+            } else if is_later(pair[1]) {
+                pair[1] = Some(visit);
+            }
+        }
+        let locate = |(worker, [last, before]): (&Worker, [Option<&Visit>; 2])| {
+            let place = |visit: Option<&Visit>| {
+                visit.map_or(worker.place, |visit| self.world.tasks[visit.task as usize].place)
+            };
+            let (from, to) = (place(before), place(last));
+            let under_way = last.filter(|visit| visit.submitted > now);
+            let here = under_way.map_or(to, |visit| {
+                from.toward(to, (now - visit.accepted) / (visit.submitted - visit.accepted))
+            });
+            (worker.shift.start..=worker.shift.end)
+                .contains(&now)
+                .then_some((here, under_way.map(|_| from)))
+        };
+        workers.iter().zip(latest).map(locate).collect()
+    }
+
+    /// Where the selection's mark goes. For the requester, a worker is the middle of a cloak.
+    pub fn place_of(&self, target: Target) -> Point {
+        match target {
+            Target::Task(task) => self.world.tasks[task].place,
+            Target::Worker(worker) => {
+                let cloak =
+                    self.geography.workers.cloak_of_row(worker).filter(|_| self.for_requester);
+                cloak.map_or(self.world.workers[worker].place, |cloak| cloak.bounds.centre())
+            }
+        }
+    }
+
+    pub fn name_of(&self, target: Target) -> &'a str {
+        match target {
+            Target::Task(task) => self.world.task_names.get(task),
+            Target::Worker(worker) => self.world.worker_names.get(worker),
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! The panel beside the map: the attackers, or all that is known of the selection.
+
+use std::cell::Cell;
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::beliefs::{self, chance};
+use super::scene::{Scene, Target, Verdict};
+use crate::crowd::world::Hours;
+use crate::text::{counted, thousands};
+use crate::tui::look::theme;
+use crate::tui::session::Moment;
+use crate::tui::widgets::{Pen, bar, fit, wrap};
+
+/// Longer lists of answers are cut short, so that building the page stays quick.
+const MOST_ROWS: usize = 300;
+const MOST_CLASSES: usize = 5;
+
+/// Lines of one width, to be scrolled.
+pub(super) struct Page {
+    pub width: u16,
+    lines: Vec<Line<'static>>,
+}
+
+impl Page {
+    pub fn line(&mut self, spans: impl IntoIterator<Item = Span<'static>>) {
+        self.lines.push(Line::from_iter(spans));
+    }
+
+    pub fn text(&mut self, text: &str, style: Style) {
+        self.lines.extend(wrap(text, self.width).into_iter().map(|line| Line::styled(line, style)));
+    }
+
+    pub fn indented(&mut self, text: &str) {
+        let lines = wrap(text, self.width.saturating_sub(1));
+        self.lines.extend(lines.into_iter().map(|line| Line::from(format!(" {line}"))));
+    }
+
+    pub fn gap(&mut self) -> &mut Self {
+        self.lines.push(Line::default());
+        self
+    }
+
+    fn rest(&mut self, count: usize) {
+        if count > MOST_ROWS {
+            self.text(&format!("and {} more", thousands(count - MOST_ROWS)), theme::MUTED);
+        }
+    }
+}
+
+/// `scroll` is brought within the page, whose length only drawing knows.
+pub(super) fn draw(pen: &mut Pen, area: Rect, scene: &Scene, scroll: &Cell<usize>) {
+    let title = match scene.selected {
+        None if scene.moment < Moment::AnswerCloaks => "So far".to_owned(),
+        None => "Attackers".to_owned(),
+        Some(target @ Target::Task(_)) => format!("Task {}", scene.name_of(target)),
+        Some(target) => format!("Worker {}", scene.name_of(target)),
+    };
+    let inside = pen.panel(area, &title).inner(Margin::new(u16::from(area.width > 32), 0));
+    let mut page = Page { width: inside.width, lines: Vec::new() };
+    match scene.selected {
+        None => beliefs::of_run(&mut page, scene),
+        Some(Target::Task(task)) => describe_task(&mut page, scene, task),
+        Some(Target::Worker(worker)) => describe_worker(&mut page, scene, worker),
+    }
+    let hidden = page.lines.len().saturating_sub(inside.height.into());
+    scroll.set(scroll.get().min(hidden));
+    if hidden > 0 {
+        let hint = if scroll.get() < hidden { "↓ more: pgdn" } else { "↑ more: pgup" };
+        pen.footer(area, Span::styled(hint, theme::MUTED));
+    } else if scene.selected.is_none() {
+        pen.footer(area, Span::styled("t task  a worker  / find", theme::MUTED));
+    }
+    pen.lines(inside, page.lines.into_iter().skip(scroll.get()));
+}
+
+fn clock(hour: f64) -> String {
+    let minutes = (hour * 60.0) as u32;
+    format!("{:02}:{:02}", minutes / 60, minutes % 60)
+}
+
+fn span(hours: Hours) -> String {
+    format!("{}-{}", clock(hours.start), clock(hours.end))
+}
+
+fn answer(scene: &Scene, visit: usize) -> String {
+    fit(scene.world.class_names.get(scene.geography.submissions[visit].class.into()), 4)
+}
+
+fn describe_task(page: &mut Page, scene: &Scene, task: usize) {
+    let (details, classes) = (scene.world.tasks[task], &scene.world.class_names);
+    page.text(&format!("Open {}, pays {:.2}", span(details.open), details.reward), theme::PLAIN);
+    if scene.moment >= Moment::AnswerCloaks {
+        let cloaks = &scene.geography.answers.cloaks;
+        let cloak = cloaks.cloak_of(task);
+        let regions = counted(cloaks.members(cloak).len(), "region");
+        page.text(
+            &format!("Cloak: {regions}, {:.2} bits", cloaks.entropy_bits(cloak)),
+            theme::PLAIN,
+        );
+    }
+    let (posteriors, truth) = (
+        scene.run.labelling().posteriors(),
+        usize::from(scene.geography.terrain.hidden.truth[task]),
+    );
+    if scene.moment.is_iteration() {
+        page.gap().text("Posterior", theme::STRONG);
+        let mut likeliest: Vec<_> = posteriors.row(task).iter().copied().enumerate().collect();
+        likeliest.sort_by(|a, b| b.1.total_cmp(&a.1));
+        likeliest.truncate(MOST_CLASSES);
+        likeliest.sort_by_key(|class| std::cmp::Reverse(class.0));
+        for (class, share) in likeliest {
+            let gauge = Span::styled(
+                bar(share, usize::from(page.width.saturating_sub(13)).min(30)),
+                theme::ACCENT,
+            );
+            page.line([
+                format!(" {:<4}{:>6} ", fit(classes.get(class), 4), chance(share)).into(),
+                gauge,
+            ]);
+        }
+        if !scene.for_requester {
+            let (outcome, ink) = match posteriors.label(task) {
+                None => ("no answer was kept", theme::WARNING),
+                Some(_) if posteriors.is_tie(task) => ("the label is a tie", theme::WARNING),
+                Some(label) if label == truth => ("✓ right", theme::GOOD),
+                Some(_) => ("✗ wrong", theme::BAD),
+            };
+            page.text(&format!("Truly {}: {outcome}", classes.get(truth)), ink);
+        }
+    }
+    if scene.moment < Moment::Assignment {
+        return;
+    }
+    let visits = scene.visits_to(task);
+    let wanted = counted(scene.geography.assignment.wanted, "worker");
+    page.gap().text(&format!("{} of {wanted}", thousands(visits.len())), theme::STRONG);
+    for visit in visits.clone().take(MOST_ROWS) {
+        let (worker, hour) =
+            (scene.visits()[visit].worker as usize, scene.visits()[visit].submitted);
+        let name = format!(" {:<6} ", fit(scene.name_of(Target::Worker(worker)), 6));
+        let (verdict, ink) = match scene.verdict(visit) {
+            Verdict::Kept => ("", theme::PLAIN),
+            Verdict::FailedCheck => ("off site", theme::BAD),
+            Verdict::Flagged => ("flagged", theme::PINNED),
+        };
+        page.line(match scene.has_arrived(visit) {
+            true => [
+                format!("{name}{} {:<5}", clock(hour), answer(scene, visit)).into(),
+                Span::styled(verdict, ink),
+            ],
+            false => [name.into(), Span::styled("to come", theme::MUTED)],
+        });
+    }
+    page.rest(visits.len());
+}
+
+fn describe_worker(page: &mut Page, scene: &Scene, worker: usize) {
+    let (details, trail) = (scene.world.workers[worker], beliefs::trail(scene, worker));
+    let kind = match (scene.for_requester, scene.geography.terrain.hidden.spammer[worker]) {
+        (true, _) => "",
+        (false, true) => "Truly a spammer. ",
+        (false, false) => "Truly honest. ",
+    };
+    let flag = if scene.is_flagged(worker) { "The ELM flags it. " } else { "" };
+    let dropped =
+        trail.iter().filter(|sighting| scene.verdict(sighting.visit) != Verdict::Kept).count();
+    let screened = (scene.moment >= Moment::LocationCheck)
+        .then(|| format!(", {} dropped", thousands(dropped)));
+    page.text(
+        &format!("{kind}{flag}{}{}.", counted(trail.len(), "answer"), screened.unwrap_or_default()),
+        theme::PLAIN,
+    );
+    if !scene.for_requester {
+        page.text(
+            &format!(
+                "On {}, reach {} km",
+                span(details.shift),
+                (details.reach_km * 10.0).round() / 10.0
+            ),
+            theme::PLAIN,
+        );
+    }
+    beliefs::of_worker(page.gap(), scene, worker, trail.last());
+    if trail.is_empty() {
+        return;
+    }
+    page.gap().text("Each attacker's best chance", theme::STRONG);
+    let is_wide = page.width >= 38;
+    let row = |cells: [String; 6]| {
+        let [time, task, said, cloak, history, aware] = cells;
+        let given = if is_wide {
+            format!("{:<6} {said:<4} ", fit(&task, 6))
+        } else {
+            format!("{said:<4} ")
+        };
+        format!("{time:<5} {given}{cloak:>5}{history:>6}{aware:>6}")
+    };
+    page.line([Span::styled(
+        row(["time", "task", "said", "cloak", "hist.", "task"].map(str::to_owned)),
+        theme::MUTED,
+    )]);
+    for sighting in trail.iter().take(MOST_ROWS) {
+        let visit = scene.visits()[sighting.visit];
+        let blind = 1.0 / scene.geography.answers.cloaks.members(sighting.cloak).len() as f64;
+        let cells = [
+            clock(visit.submitted),
+            scene.name_of(Target::Task(visit.task as usize)).to_owned(),
+            answer(scene, sighting.visit),
+            chance(blind),
+            chance(1.0 / sighting.left as f64),
+            chance(beliefs::at_task(scene, sighting).max(blind)),
+        ];
+        page.line([Span::styled(
+            row(cells),
+            if scene.verdict(sighting.visit) == Verdict::Kept {
+                theme::PLAIN
+            } else {
+                theme::MUTED
+            },
+        )]);
+    }
+    page.rest(trail.len());
+}
