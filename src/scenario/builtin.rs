@@ -7,11 +7,10 @@ macro_rules! embed {
 }
 
 /// Each scenario's name and text. The workbench opens on the first.
-pub(crate) const SCENARIOS: &[(&str, &str)] =
-    embed!(".toml": "city", "full-matrix", "colluders", "sparse", "head-detection", "recording");
+pub(crate) const SCENARIOS: &[(&str, &str)] = embed!(".toml": "city", "full-matrix", "colluders", "sparse", "harbour", "head-detection", "recording");
 
 /// The data files that those scenarios name.
-pub(super) const DATA: &[(&str, &str)] = embed!("":);
+pub(super) const DATA: &[(&str, &str)] = embed!("": "harbour-tasks.geojson", "harbour-workers.csv");
 
 /// Finds a scenario by its name, with or without the folder and ending that it has in the source.
 pub(super) fn find(name: &str) -> Option<(&'static str, &'static str)> {

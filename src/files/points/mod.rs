@@ -11,7 +11,7 @@ mod tests;
 mod write;
 
 pub(crate) use boxes::{BoxRow, read_boxes};
-pub(crate) use details::{TaskDetails, WorkerDetails};
+
 pub(crate) use identity::{Identities, IdentityOptions};
 pub(crate) use sheet::Sheet;
 pub(crate) use write::{Listing, TextColumn};
