@@ -18,7 +18,7 @@ pub(in crate::cli) struct TableArgs {
     /// The text encoding, if it is not UTF-8, UTF-16 or Windows-1252
     #[arg(long, value_name = "NAME", help_heading = READING)]
     encoding: Option<String>,
-    /// The sheet of an .xlsx workbook [default: the first]
+    /// The sheet of an .xlsx workbook [default: the first that looks like a table]
     #[arg(long, value_name = "NAME", help_heading = READING)]
     sheet: Option<String>,
 }

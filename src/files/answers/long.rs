@@ -1,9 +1,11 @@
 //! Plain tables with one answer on each row.
 
+use std::collections::HashMap;
+
 use super::collector::{Collector, is_total, reason};
 use super::{AnswerOptions, Layout};
 use crate::error::{Error, Result};
-use crate::files::table::{Column, DateOrder, Table, parse_number};
+use crate::files::table::{Column, DateOrder, Table, header_key, parse_number};
 
 /// What platforms put before the names of a task's input columns.
 pub(super) const INPUT_PREFIXES: [&str; 3] = ["Input.", "INPUT:", "data."];
@@ -92,14 +94,41 @@ pub(super) fn candidates(table: &Table, options: &AnswerOptions) -> Result<[Vec<
         named(&options.worker_column)?,
         named(&options.label_column)?,
     ];
-    Ok(std::array::from_fn(|index| {
+    let mut found: [_; 3] = std::array::from_fn(|index| {
         let mut usual = table.candidates(&ROLES[index]);
         if index == 0 && usual.iter().all(|at| chosen.contains(&Some(*at))) {
             usual.extend(table.find("id"));
         }
         usual.retain(|at| !chosen.contains(&Some(*at)));
         chosen[index].map_or(usual, |column| vec![column])
-    }))
+    });
+    // A column's own name does not settle it if another behaves more like the role: `task` may be
+    // a kind of task beside `item`, and `label` the truth beside `answer`.
+    if let [task] = found[0][..] {
+        let (rows, taken) = (table.preview(200), found.concat());
+        let varies = |at: usize| {
+            let mut first = HashMap::new();
+            rows.iter().any(|row| *first.entry(row.get(task)).or_insert(row.get(at)) != row.get(at))
+        };
+        for index in [0, 2].into_iter().filter(|&index| chosen[index].is_none()) {
+            if let [own] = found[index][..]
+                && !varies(own)
+            {
+                let rivals = table.matching(&ROLES[index], ROLES[index].aliases).into_iter();
+                let is_rival =
+                    |&at: &usize| !taken.contains(&at) && !names_questions(table, at) && varies(at);
+                found[index].extend(rivals.filter(is_rival));
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// Whether `column` may tell apart several questions about one task.
+pub(super) fn names_questions(table: &Table, column: usize) -> bool {
+    let names =
+        ["question", "questionid", "questionname", "criterion", "dimension", "aspect", "attribute"];
+    names.contains(&&*header_key(&table.headers()[column]))
 }
 
 /// The first of the user's task columns that the table has, with or without a platform's prefix.

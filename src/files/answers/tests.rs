@@ -83,6 +83,16 @@ fn a_column_of_questions_is_not_mixed_silently() {
 }
 
 #[test]
+fn a_usual_name_is_not_trusted_against_the_content() {
+    let read = |rows| read_rows(rows, &AnswerOptions::default());
+    let refusal = |rows| read(rows).unwrap_err().cause().to_owned();
+    assert!(refusal("task,item,worker,label pets,1,a,x pets,2,a,y").contains("`task`, `item`"));
+    assert!(refusal("task,worker,answer,label 1,a,x,x 1,b,y,x").contains("`label`, `answer`"));
+    assert_eq!(listed(&read("answer_id,item,rater,answer 7,1,a,x").unwrap()), "1,a,x");
+    assert_eq!(listed(&read("task,image,worker,label 1,u,a,x 1,u,b,y").unwrap()), "1,a,x 1,b,y");
+}
+
+#[test]
 fn only_columns_that_belong_to_the_task_are_carried() {
     let rows = "task,worker,label,url,mood,batch 1,a,x,u1,ok,7 1,b,x,u1,sad,7 2,a,y,u2,ok,7";
     let carried = read_rows(rows, &AnswerOptions::default()).unwrap().carried;

@@ -101,16 +101,26 @@ impl Table {
 
     /// The columns with a usual name for `column`: those with its own name, if there are any.
     pub fn candidates(&self, column: &Column) -> Vec<usize> {
+        let own = self.matching(column, &column.aliases[..column.aliases.len().min(1)]);
+        if own.is_empty() { self.matching(column, column.aliases) } else { own }
+    }
+
+    /// The columns that go by any of `aliases`.
+    pub fn matching(&self, column: &Column, aliases: &[&str]) -> Vec<usize> {
         let keys: Vec<_> = self.headers.iter().map(|header| header_key(header)).collect();
-        let matching = |aliases: &[&str]| -> Vec<usize> {
-            let is_match = |key: &str| aliases.iter().any(|alias| matches_alias(key, alias));
-            (0..keys.len()).filter(|&at| is_match(&keys[at])).collect()
-        };
-        let own = matching(&column.aliases[..column.aliases.len().min(1)]);
-        let mut found = if own.is_empty() { matching(column.aliases) } else { own };
-        // Beside `question_id`, `question` is the text.
-        found.retain(|&at| !keys.contains(&format!("{}id", keys[at])));
-        found
+        let has = |key: &str| keys.iter().any(|other| other == key);
+        let is_wanted =
+            |key: &str| match (column.role == Column::LABEL.role, key.strip_suffix("id")) {
+                // `class_id` holds a label, where there is no `class`, but `answer_id` numbers the rows.
+                (true, Some(stem)) => {
+                    matches!(stem, "label" | "class" | "category" | "choice") && !has(stem)
+                }
+                // Beside `question_id`, `question` is the text.
+                (false, None) => !has(&format!("{key}id")),
+                _ => true,
+            };
+        let is_match = |key: &str| aliases.iter().any(|alias| matches_alias(key, alias));
+        (0..keys.len()).filter(|&at| is_match(&keys[at]) && is_wanted(&keys[at])).collect()
     }
 
     /// The first column called `name`, whatever its case, spaces and punctuation.

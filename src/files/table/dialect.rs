@@ -7,6 +7,7 @@ use super::records::{Records, Row};
 
 const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 const SAMPLE_ROWS: usize = 200;
+const SAMPLE_CELLS: usize = 1 << 20;
 const MOST_TITLE_ROWS: usize = 30;
 
 /// A row that holds something, and the position just before it.
@@ -19,8 +20,10 @@ pub(super) struct Sampled<'t> {
 pub(super) fn sample(mut records: Records<'_>) -> Vec<Sampled<'_>> {
     let (mut rows, mut row) = (Vec::new(), Row::default());
     let mut before = records.clone();
-    while rows.len() < SAMPLE_ROWS && records.read(&mut row) == Ok(true) {
+    let mut cells = 0;
+    while rows.len() < SAMPLE_ROWS && cells < SAMPLE_CELLS && records.read(&mut row) == Ok(true) {
         if row.reach() > 0 {
+            cells += row.width();
             rows.push(Sampled { row: row.clone(), before });
         }
         before = records.clone();

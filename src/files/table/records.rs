@@ -9,6 +9,10 @@ use crate::limits::Limit;
 
 pub(super) const COLUMNS: Limit = Limit { things: "columns", most: 100_000 };
 
+const ROW_BYTES: Limit = Limit { things: "bytes in one row", most: 1 << 26 };
+
+const ONE_A_LINE: &str = "keep one answer or record on each line";
+
 /// For each byte, whether a cell that begins and ends with such bytes can be taken as it is.
 const IS_PLAIN: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
@@ -104,7 +108,7 @@ impl<'t> Records<'t> {
         row.cells.clear();
         row.rewritten.clear();
         row.line = self.line;
-        let mut start = self.offset;
+        let (row_start, mut start) = (self.offset, self.offset);
         loop {
             let mut end = self.cell_end(start);
             if start == end
@@ -119,11 +123,15 @@ impl<'t> Records<'t> {
             if bytes.get(end) != Some(&self.delimiter) {
                 self.offset = start + usize::from(bytes.get(end..=start) == Some(b"\r\n"));
                 self.line += 1;
+                if end - row_start > ROW_BYTES.most {
+                    ROW_BYTES
+                        .check(end - row_start, ONE_A_LINE)
+                        .map_err(|e| e.at_line(row.line))?;
+                }
                 return Ok(true);
             }
             if row.width() >= COLUMNS.most {
-                let remedy = "keep one answer or record on each line";
-                COLUMNS.check(row.width() + 1, remedy).map_err(|e| e.at_line(row.line))?;
+                COLUMNS.check(row.width() + 1, ONE_A_LINE).map_err(|e| e.at_line(row.line))?;
             }
         }
     }

@@ -6,7 +6,8 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use zip::ZipArchive;
 
 use super::converted::Converted;
-use super::records::COLUMNS;
+use super::dialect::{known_headers, sample};
+use super::records::{COLUMNS, Records};
 use super::source::check_unpacked;
 use crate::error::{Error, Result};
 use crate::limits::Limit;
@@ -14,7 +15,8 @@ use crate::progress::Progress;
 
 const WORKBOOK_BYTES: Limit = Limit { things: "unpacked bytes of workbook", most: 1 << 29 };
 
-/// The rows of the sheet that is `named`, or of the first that holds anything.
+/// The rows of the sheet that is `named`, else of the first with a usual header, else of the
+/// first that holds anything.
 pub(super) fn convert(
     bytes: &[u8],
     named: Option<&str>,
@@ -38,18 +40,23 @@ pub(super) fn convert(
         })?;
         return read_sheet(&mut workbook, sheet, progress);
     }
+    let mut chosen: Option<(&String, Converted)> = None;
     for sheet in &sheets {
         let rows = read_sheet(&mut workbook, sheet, progress)?;
-        if !rows.lines.is_empty() {
-            if sheets.len() > 1 {
-                notes.push(format!(
-                    "read only the sheet `{sheet}` of {listed}; --sheet names another"
-                ));
-            }
-            return Ok(rows);
+        let top = sample(Records::new(&rows.text, b',', 0, 1));
+        let has_usual_header = top.iter().take(30).any(|sampled| known_headers(&sampled.row) >= 2);
+        if has_usual_header || chosen.is_none() && !top.is_empty() {
+            chosen = Some((sheet, rows));
+        }
+        if has_usual_header {
+            break;
         }
     }
-    Ok(Converted::default())
+    let Some((sheet, rows)) = chosen else { return Ok(Converted::default()) };
+    if sheets.len() > 1 {
+        notes.push(format!("read only the sheet `{sheet}` of {listed}; --sheet names another"));
+    }
+    Ok(rows)
 }
 
 /// Unpacks every part to nowhere, since the sizes that an archive declares may be false.

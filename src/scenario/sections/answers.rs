@@ -47,7 +47,7 @@ section! {
         /// The text encoding of the files.
         encoding: Option<String> = Kind::Text.optional("auto", "windows-1252");
         /// The sheet of a workbook.
-        sheet: Option<String> = Kind::Text.optional("first", "Sheet1");
+        sheet: Option<String> = Kind::Text.optional("auto", "Sheet1");
     }
 }
 

@@ -134,7 +134,7 @@ fn turk_questions(table: &Table, fields: &[(usize, &str)]) -> Vec<QuestionColumn
     let mut questions: Vec<QuestionColumns> = Vec::new();
     for &(at, name) in fields.iter().filter(|field| field.1 != "taskAnswers") {
         let (group, choice) = match name.rsplit_once('.').filter(|_| is_button(at)) {
-            Some((choice, "on")) => ("on", Some(choice.to_owned())),
+            Some((choice, "on" | "On" | "ON")) => ("on", Some(choice.to_owned())),
             Some((group, choice)) => (group, Some(choice.to_owned())),
             None => (name, None),
         };
@@ -220,14 +220,15 @@ fn label_studio_csv(table: &Table) -> Option<Export> {
         "ground_truth",
     ];
     let (task, worker) = (exactly(table, "id")?, exactly(table, "annotator")?);
-    let submission = exactly(table, "annotation_id");
+    let submission = table.find("annotation_id");
     let is_plain =
         [Column::TASK, Column::LABEL].iter().any(|role| !table.candidates(role).is_empty());
-    if is_plain && submission.or(exactly(table, "lead_time")).is_none() {
+    if is_plain && submission.or(table.find("lead_time")).is_none() {
         return None;
     }
     let headers = table.headers().iter().enumerate();
-    let others = headers.filter(|(_, name)| !OWN.contains(&&*name.to_lowercase()));
+    let others =
+        headers.filter(|(_, name)| !OWN.iter().any(|own| header_key(own) == header_key(name)));
     let questions = others.map(|(at, name)| QuestionColumns::plain(name, at, None)).collect();
     Some(Export {
         submission,
@@ -317,11 +318,8 @@ fn vary_within_tasks(table: &Table, task: usize, columns: &[usize]) -> Result<Ve
 
 /// A plain table whose tasks each have several questions, named in a column of their own.
 fn with_question_column(table: &Table, options: &AnswerOptions) -> Result<Option<Export>> {
-    const NAMES: [&str; 7] =
-        ["question", "questionid", "questionname", "criterion", "dimension", "aspect", "attribute"];
     let Ok(used @ [task, worker, label]) = long::columns(table, options) else { return Ok(None) };
-    let is_question =
-        |at: &usize| !used.contains(at) && NAMES.contains(&&*header_key(&table.headers()[*at]));
+    let is_question = |at: &usize| !used.contains(at) && long::names_questions(table, *at);
     let Some(question) = (0..table.headers().len()).find(is_question) else { return Ok(None) };
     if options.question.is_none() && vary_within_tasks(table, task, &[question])? == [false] {
         return Ok(None);

@@ -109,7 +109,7 @@ fn layout(preview: &Preview) -> Choice {
     changes.push(("wide", Value::Flag(!preview.is_wide)));
     let (shown, help) = match preview.is_wide {
         true => ("a task", "Each worker has a column."),
-        false => ("an answer", "Or a task, with a column for each worker."),
+        false => ("an answer", "Or a task, with workers as columns."),
     };
     toggle("each row is", Some(shown), help, changes)
 }

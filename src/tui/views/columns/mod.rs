@@ -156,10 +156,11 @@ fn draw_outcome(pen: &mut Pen, mut area: Rect, session: &Session) {
         pen.paragraph(&mut area, &format!("✗ Not readable yet: {cause}"), theme::WARNING);
     } else if let Some(run) = session.run().filter(|_| !session.is_catching_up()) {
         let dataset = run.labelling().dataset();
-        let headline =
-            format!("✓ {}. Enter goes on, and s saves the choices as a scenario.", dataset.size());
+        let size = dataset.size();
+        let headline = format!("✓ {size}. Enter goes on, and s saves the choices as a scenario.");
         pen.paragraph(&mut area, &headline, theme::GOOD);
-        for remark in dataset.remarks.warnings.iter().chain(&dataset.remarks.notes) {
+        let notes = dataset.remarks.notes.iter().filter(|note| !note.ends_with(&size));
+        for remark in dataset.remarks.warnings.iter().chain(notes) {
             pen.line(take_top(&mut area, 1), Span::styled(remark, theme::MUTED));
         }
     } else {
