@@ -150,7 +150,7 @@ impl Labelling {
             }
             csv.count(step.labels_changed).optional(self.accuracies().get(number));
             for class in 0..self.answers().classes().len() {
-                csv.optional(step.prior.get(class));
+                csv.probability(step.prior.get(class).copied().unwrap_or(0.0));
             }
             csv.end_row()
         })

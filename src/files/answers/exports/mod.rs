@@ -152,9 +152,11 @@ pub(super) fn read(
 ) -> Result<Layout> {
     let question = questions::choose(table, export, options, into)?;
     let mut row_seconds = export.timing.seconds(table, into).into_iter();
-    let inputs = export.inputs.iter().filter(|&&at| export.task != [at]);
-    let inputs: Vec<_> =
-        inputs.map(|&at| (at, into.carrier.column(&table.headers()[at], true))).collect();
+    let inputs: Vec<_> = export
+        .inputs
+        .iter()
+        .map(|&at| (at, into.carrier.column(&table.headers()[at], true)))
+        .collect();
     let (mut several_choices, mut rejected) = (0, false);
     into.begin_file(table)?;
     table.for_each_row(|row| {
