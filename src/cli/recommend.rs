@@ -1,8 +1,107 @@
 //! `crowdveil recommend`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use std::path::PathBuf;
 
-pub(super) fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use unicode_width::UnicodeWidthStr;
+
+use super::console;
+use super::scenario_args::Overrides;
+use crate::scenario::Scenario;
+use crate::study::sweep::recommend::{
+    DEFAULT_MAX_LOSS, DEFAULT_REPEATS, Question, Recommendation, WhichK, recommend,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  crowdveil recommend trade-off --max-loss 0.01 --theta 0.2
+  crowdveil recommend city --key privacy.worker_k --set assignment.positions=cloaked
+  crowdveil recommend city --target-accuracy 0.95 --json";
+
+/// Recommend k, or the fewest answers for each task, by simulation
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A TOML file, or the name of a built-in scenario
+    scenario: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
+    /// The accuracy that privacy may cost, against k = 1: 0.02 is two points
+    #[arg(long, value_name = "X", value_parser = share, default_value_t = DEFAULT_MAX_LOSS)]
+    max_loss: f64,
+    /// The mean gain that an attacker is allowed [default: the scenario's privacy.theta]
+    #[arg(long, value_name = "X", value_parser = share)]
+    theta: Option<f64>,
+    /// Which k: that of an answer's place, or that of a worker's own position
+    #[arg(long, value_parser = ["privacy.k", "privacy.worker_k"], default_value = "privacy.k")]
+    key: String,
+    /// Find the fewest answers for each task that reach this accuracy, instead of k
+    #[arg(long, value_name = "X", value_parser = share, conflicts_with_all = ["max_loss", "theta", "key"])]
+    target_accuracy: Option<f64>,
+    /// Seeds for each value, and as many again to check the choice
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_REPEATS as u32, value_parser = clap::value_parser!(u32).range(2..))]
+    repeats: u32,
+    /// Print one object of metrics instead of the report
+    #[arg(long)]
+    json: bool,
+    /// Write the curve as a table and a figure into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number| (0.0..=1.0).contains(number));
+    number.ok_or("use a fraction from 0 to 1, such as 0.02 for 2%")
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let scenario = args.overrides.apply(&Scenario::load(&args.scenario)?)?;
+    let repeats = args.repeats as usize;
+    let question = match args.target_accuracy {
+        Some(accuracy) => Question::FewestAnswers { accuracy },
+        None => Question::LargestK {
+            which: if args.key == "privacy.k" { WhichK::Answers } else { WhichK::Workers },
+            max_loss: args.max_loss,
+            theta: args.theta.unwrap_or(scenario.settings().privacy.theta),
+        },
+    };
+    let found = console::with_progress(|progress| {
+        recommend(&scenario, question, repeats, progress, &mut |_| {})
+    })?;
+    if let Some(dir) = &args.out {
+        found.save(dir)?.iter().for_each(console::note);
+    }
+    if args.json {
+        return Ok(console::print_json(&found.metrics())?);
+    }
+    let reasons = found.reasons().into_iter().flat_map(|reason| wrapped(&reason));
+    let prose = [found.headline(), String::new()].into_iter().chain(reasons);
+    Ok(console::print_lines(prose.chain([String::new()]).chain(table(&found)))?)
+}
+
+fn wrapped(paragraph: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in paragraph.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.width() + word.width() < 80 => *line += &format!(" {word}"),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
+fn table(found: &Recommendation) -> Vec<String> {
+    let mut rows = vec![found.question.headers().into_iter().map(str::to_owned).collect()];
+    rows.extend(found.trials.iter().map(|trial| found.question.cells(trial)));
+    let width =
+        |column: usize| rows.iter().map(|row: &Vec<String>| row[column].as_str().width()).max();
+    let widths: Vec<_> = (0..rows[0].len()).filter_map(width).collect();
+    let is_chosen =
+        [false].into_iter().chain(found.trials.iter().map(|t| Some(*t) == found.chosen));
+    let line = |(row, is_chosen): (&Vec<String>, bool)| {
+        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:>width$}  "));
+        format!("{} {}", if is_chosen { '>' } else { ' ' }, cells.collect::<String>())
+            .trim_end()
+            .into()
+    };
+    rows.iter().zip(is_chosen).map(line).collect()
 }

@@ -94,11 +94,16 @@ impl Experiment {
 
     /// Holds a key at one value, even one that was varied.
     pub fn hold(&mut self, change: Change) {
-        self.vary.retain(|axis| axis.key != change.key);
-        self.set.retain(|old| old.key != change.key);
-        self.baseline.take_if(|baseline| baseline.key == change.key);
-        self.against.take_if(|against| *against == change.key);
+        self.release(&change.key);
         self.set.push(change);
+    }
+
+    /// Leaves a key to the scenario.
+    pub fn release(&mut self, key: &str) {
+        self.vary.retain(|axis| axis.key != key);
+        self.set.retain(|change| change.key != key);
+        self.baseline.take_if(|baseline| baseline.key == key);
+        self.against.take_if(|against| against == key);
     }
 
     /// The name as that of a folder: it cannot climb out of its parent, or hide.
@@ -143,6 +148,16 @@ impl Experiment {
             ),
             _ => Ok(()),
         }
+    }
+
+    /// The place of the baseline's key and of its value: by default, the first value of the first
+    /// key that has several.
+    pub fn baseline_level(&self) -> Option<(usize, usize)> {
+        let Some(Change { key, value }) = &self.baseline else {
+            return Some((self.vary.iter().position(|axis| axis.values.len() > 1)?, 0));
+        };
+        let axis = self.axis_of(key)?;
+        Some((axis, self.vary[axis].values.iter().position(|level| level == value)?))
     }
 
     /// The place of `key` among the varied keys.

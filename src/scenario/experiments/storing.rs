@@ -1,10 +1,12 @@
 //! Putting experiments into a scenario's text, and taking them out.
 
+use std::path::Path;
+
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
-use super::{Change, Experiment};
+use super::{Axis, Change, Experiment};
 use crate::error::{Error, Result};
-use crate::scenario::{Scenario, Value};
+use crate::scenario::{Kind, Origin, Scenario, Value, find_field};
 
 impl Scenario {
     /// A copy that stores `experiment`, in place of any other of its name.
@@ -45,6 +47,24 @@ impl Scenario {
 }
 
 impl Experiment {
+    /// The experiment as it would be saved at `path`, with its paths still naming the same files.
+    pub(crate) fn moved(mut self, origin: &Origin, path: &Path) -> Self {
+        let changes = self.set.iter_mut().chain(&mut self.baseline);
+        let varied = self.vary.iter_mut().flat_map(|Axis { key, values }| {
+            let key = &*key;
+            values.iter_mut().map(move |value| (key, value))
+        });
+        for (key, value) in changes.map(|change| (&change.key, &mut change.value)).chain(varied) {
+            let named = match (find_field(key).map(|found| found.1.spec.kind), value) {
+                (Ok(Kind::Path | Kind::Paths), Value::Text(one)) => std::slice::from_mut(one),
+                (Ok(Kind::Paths), Value::List(all)) => all,
+                _ => continue,
+            };
+            named.iter_mut().for_each(|named| *named = origin.rebase(named, path));
+        }
+        self
+    }
+
     fn fill(&self, table: &mut Table) {
         let written = |value: &Value| value.to_toml().unwrap_or("".into());
         let changes = |changes: &[Change]| -> InlineTable {
