@@ -1,30 +1,194 @@
-//! The Sweep view.
+//! The Sweep view: experiments with live curves, and recommendations.
 
-use ratatui::layout::Rect;
+mod advising;
+mod entry;
+mod panes;
+mod plot;
+mod settings;
+mod sweeping;
+#[cfg(test)]
+mod tests;
+
+use entry::{Catalogue, Entry};
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use settings::Setting;
 
 use super::View;
-use crate::tui::keys::Binding;
+use crate::error::Result;
+use crate::tui::keys::Key::{Char, Down, Enter, Left, PageDown, PageUp, Right, Up};
+use crate::tui::keys::{Binding, Key, bind};
 use crate::tui::session::Session;
-use crate::tui::widgets::Pen;
+use crate::tui::widgets::{Input, Motion, Pen, Selection, Typed};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pane {
+    List,
+    Chart,
+    Table,
+    Settings,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Action {
+    Enter,
+    Move(Motion),
+    /// Along the curve.
+    Point {
+        forward: bool,
+    },
+    Seed {
+        forward: bool,
+    },
+    Metric {
+        forward: bool,
+    },
+    Against {
+        forward: bool,
+    },
+    Differences,
+    Run,
+    Cancel,
+    New,
+    Store,
+    Write,
+}
 
 #[derive(Default)]
-pub(super) struct SweepView;
+pub(super) struct SweepView {
+    catalogue: Catalogue,
+    setting: Selection,
+    typing: Option<(Setting, Input)>,
+    /// What was typed before Esc, which may have been half of an arrow key.
+    left: Option<(Setting, Input)>,
+}
 
 impl View for SweepView {
-    type Pane = ();
-    type Action = ();
+    type Pane = Pane;
+    type Action = Action;
 
     const NAME: &'static str = "Sweep";
-    const KEYS: &'static [Binding<()>] = &[];
+    #[rustfmt::skip]
+    const KEYS: &'static [Binding<Action>] = &[
+        bind(&[Enter], Action::Enter, "run, open", "Run the experiment, open the chosen run, or type a setting"),
+        bind(&[Left, Char('h')], Action::Point { forward: false }, "point", "Previous point of the curve"),
+        bind(&[Right, Char('l')], Action::Point { forward: true }, "point", "Next point of the curve"),
+        bind(&[Char('v')], Action::Metric { forward: true }, "metric", "Draw the next metric"),
+        bind(&[Char('V')], Action::Metric { forward: false }, "", "Draw the previous metric"),
+        bind(&[Char('x')], Action::Against { forward: true }, "axis", "Draw against the next key or metric"),
+        bind(&[Char('X')], Action::Against { forward: false }, "", "Draw against the previous key or metric"),
+        bind(&[Char('d')], Action::Differences, "differences", "Draw paired differences from the baseline, or means"),
+        bind(&[Char('c')], Action::Cancel, "cancel", "Cancel, keeping the finished runs"),
+        bind(&[Char('a')], Action::Run, "", "Resume, or run again on the scenario as it is now"),
+        bind(&[Char('i')], Action::New, "new", "Define a new experiment"),
+        bind(&[Char('t')], Action::Store, "store", "Store the experiment in the scenario"),
+        bind(&[Char('W')], Action::Write, "", "Write the tables and figures to a folder"),
+        bind(&[Char('+'), Char('=')], Action::Seed { forward: true }, "", "Choose the point's next seed"),
+        bind(&[Char('-')], Action::Seed { forward: false }, "", "Choose the point's previous seed"),
+        bind(&[Up, Char('k')], Action::Move(Motion::Up), "", "Previous experiment, curve, row or setting"),
+        bind(&[Down, Char('j')], Action::Move(Motion::Down), "", "Next experiment, curve, row or setting"),
+        bind(&[PageUp], Action::Move(Motion::PageUp), "", "A page up"),
+        bind(&[PageDown], Action::Move(Motion::PageDown), "", "A page down"),
+        bind(&[Char('g')], Action::Move(Motion::First), "", "The first row"),
+        bind(&[Char('G')], Action::Move(Motion::Last), "", "The last row"),
+    ];
 
-    fn layout(&self, area: Rect, _: &Session) -> Vec<((), Rect)> {
-        vec![((), area)]
+    fn layout(&self, area: Rect, _: &Session) -> Vec<(Pane, Rect)> {
+        let side = (area.width / 4).clamp(25, 40);
+        let [side, main] = Layout::horizontal([Length(side), Fill(1)]).areas(area);
+        let listed = (self.catalogue.entries.len() as u16).saturating_add(2);
+        let [list, settings] =
+            Layout::vertical([Length(listed.min(area.height / 2 + 1)), Fill(1)]).areas(side);
+        // In a low window the chart needs every row, and Tab reaches the table.
+        let rows = self.catalogue.chosen().map_or(0, Entry::table_rows).min(99) as u16 + 3;
+        let table = if area.height < 30 { 0 } else { rows.clamp(6, area.height / 3) };
+        let [chart, table] = Layout::vertical([Fill(1), Length(table)]).areas(main);
+        vec![
+            (Pane::List, list),
+            (Pane::Settings, settings),
+            (Pane::Chart, chart),
+            (Pane::Table, table),
+        ]
     }
 
-    fn draw(&self, (): (), pen: &mut Pen, area: Rect, _: &Session) {
-        let inside = pen.panel(area, Self::NAME);
-        pen.notice(inside, "This view is not built yet.");
+    fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
+        let Some(entry) = self.catalogue.chosen() else { return };
+        match (pane, entry) {
+            (Pane::List, _) => panes::list(pen, area, &self.catalogue, session),
+            (Pane::Settings, _) => panes::settings(pen, area, entry, &self.setting, session),
+            (Pane::Chart, Entry::Sweep(sweep)) => plot::curves(pen, area, sweep, session),
+            (Pane::Chart, Entry::Advice(advice)) => plot::advice(pen, area, advice, session),
+            (Pane::Table, Entry::Sweep(sweep)) => panes::points(pen, area, sweep),
+            (Pane::Table, Entry::Advice(advice)) => panes::trials(pen, area, advice),
+        }
+        // After every pane, since any of them may be the last, or the only one.
+        if let Some((setting, input)) = &self.typing {
+            panes::prompt(pen, *setting, input);
+        }
     }
 
-    fn act(&mut self, (): (), (): (), _: &mut Session) {}
+    fn act(&mut self, action: Action, pane: Pane, session: &mut Session) {
+        if let Err(error) = self.try_act(action, pane, session) {
+            session.complain(error);
+        }
+    }
+
+    fn refresh(&mut self, session: &mut Session) {
+        self.catalogue.refresh(session);
+    }
+
+    fn is_typing(&self) -> bool {
+        self.typing.is_some()
+    }
+
+    fn type_key(&mut self, key: Key, session: &mut Session) {
+        let Some((setting, input)) = &mut self.typing else { return };
+        match input.press(key) {
+            Typed::Editing => {}
+            Typed::Left => self.left = self.typing.take(),
+            Typed::Entered => match self.catalogue.accept(*setting, &input.text(), session) {
+                Ok(()) => self.typing = None,
+                Err(error) => session.complain(error),
+            },
+        }
+    }
+
+    fn paste(&mut self, text: &str) {
+        self.typing.iter_mut().for_each(|(_, input)| input.paste(text));
+    }
+}
+
+impl SweepView {
+    fn try_act(&mut self, action: Action, pane: Pane, session: &mut Session) -> Result<()> {
+        self.catalogue.refresh(session);
+        let Some(entry) = self.catalogue.chosen() else { return Ok(()) };
+        let (settings, entries) = (Setting::all(entry), self.catalogue.entries.len());
+        match (action, pane) {
+            (Action::Move(motion), Pane::List) => {
+                self.catalogue.selection.apply(motion, entries);
+                self.left = None;
+            }
+            (Action::Move(motion), Pane::Settings) => self.setting.apply(motion, settings.len()),
+            (Action::Enter, Pane::Settings) => {
+                self.begin_typing(settings[self.setting.index.min(settings.len() - 1)], session);
+            }
+            (Action::New, _) => self.begin_typing(Setting::NewExperiment, session),
+            (Action::Write, _) => {
+                entry.check_finished()?;
+                self.begin_typing(Setting::Folder, session);
+            }
+            _ => match self.catalogue.chosen_mut() {
+                Some(Entry::Sweep(sweep)) => sweep.act(action, pane, session)?,
+                Some(Entry::Advice(advice)) => advice.act(action, pane, session)?,
+                None => {}
+            },
+        }
+        Ok(())
+    }
+
+    fn begin_typing(&mut self, setting: Setting, session: &Session) {
+        let suggested = self.catalogue.chosen().map(|entry| setting.text(entry, session));
+        let fresh = (setting, Input::suggesting(suggested.unwrap_or_default()));
+        self.typing = Some(self.left.take().filter(|left| left.0 == setting).unwrap_or(fresh));
+    }
 }

@@ -1,0 +1,134 @@
+//! One recommendation on screen.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver};
+
+use super::sweeping::{show_run, turned};
+use super::{Action, Pane};
+use crate::error::{Error, Result};
+use crate::progress::Status;
+use crate::scenario::Scenario;
+use crate::study::sweep::recommend::{
+    DEFAULT_REPEATS, Question, Recommendation, Trial, WhichK, recommend,
+};
+use crate::tui::jobs::Job;
+use crate::tui::session::Session;
+use crate::tui::widgets::Selection;
+
+pub(super) struct Advice {
+    pub question: Question,
+    pub repeats: usize,
+    pub trials: Vec<Trial>,
+    /// The chosen trial.
+    pub selection: Selection,
+    pub found: Option<Recommendation>,
+    pub failure: Option<Error>,
+    /// The scenario's θ when it was last looked at.
+    theta: f64,
+    asked_of: Option<Scenario>,
+    running: Option<(Job<Recommendation>, Receiver<Vec<Trial>>)>,
+}
+
+impl Advice {
+    pub fn new(question: Question, theta: f64) -> Self {
+        Self {
+            question,
+            repeats: DEFAULT_REPEATS,
+            trials: Vec::new(),
+            selection: Selection::default(),
+            found: None,
+            failure: None,
+            theta,
+            asked_of: None,
+            running: None,
+        }
+    }
+
+    /// Forgets the answer, and asks this instead.
+    pub fn ask(&mut self, question: Question, repeats: usize) {
+        *self = Self { repeats, ..Self::new(question, self.theta) };
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self.question {
+            Question::LargestK { which: WhichK::Answers, .. } => "recommend k",
+            Question::LargestK { which: WhichK::Workers, .. } => "recommend worker k",
+            Question::FewestAnswers { .. } => "recommend answers",
+        }
+    }
+
+    pub fn status(&self) -> Option<Status> {
+        self.running.as_ref().map(|running| running.0.status())
+    }
+
+    /// Whether `scenario` has changed since the question, other than in the key that it is about.
+    pub fn is_stale(&self, scenario: &Scenario) -> bool {
+        let changes = self.asked_of.iter().flat_map(|asked| asked.differences(scenario));
+        changes.into_iter().any(|change| change.key != self.question.key())
+    }
+
+    fn start(&mut self, session: &Session) {
+        let (scenario, question, repeats) =
+            (session.scenario().clone(), self.question, self.repeats);
+        self.ask(question, repeats);
+        self.asked_of = Some(scenario.clone());
+        let (sender, updates) = mpsc::channel();
+        let job = session.jobs.spawn(move |progress| {
+            recommend(&scenario, question, repeats, progress, &mut |trials| _ = sender.send(trials))
+        });
+        self.running = Some((job, updates));
+    }
+
+    pub fn collect(&mut self, scenario: &Scenario) {
+        let theta = scenario.settings().privacy.theta;
+        if std::mem::replace(&mut self.theta, theta) != theta
+            && let Question::LargestK { which, max_loss, .. } = self.question
+        {
+            self.ask(Question::LargestK { which, max_loss, theta }, self.repeats);
+        }
+        let Some((job, updates)) = &self.running else { return };
+        if let Some(trials) = updates.try_iter().last() {
+            self.trials = trials;
+        }
+        match job.poll() {
+            Some(Ok(found)) => {
+                let chosen = found.trials.iter().position(|trial| Some(*trial) == found.chosen);
+                self.selection.index = chosen.unwrap_or(0);
+                self.trials = found.trials.clone();
+                (self.found, self.running) = (Some(found), None);
+            }
+            Some(Err(error)) => (self.failure, self.running) = (Some(error), None),
+            None => {}
+        }
+    }
+
+    pub fn act(&mut self, action: Action, pane: Pane, session: &mut Session) -> Result<()> {
+        let is_due =
+            self.found.is_none() || pane == Pane::List && self.is_stale(session.scenario());
+        match (action, self.trials.get(self.selection.index)) {
+            (Action::Enter, _) if self.running.is_some() => {}
+            (Action::Enter, Some(trial)) if !is_due => {
+                let (key, value) = (self.question.key(), trial.value().to_string());
+                let scenario = session.scenario().with(key, &value)?;
+                show_run(session, scenario, &format!("{key} = {value}"));
+            }
+            (Action::Enter | Action::Run, _) => self.start(session),
+            (Action::Cancel, _) if self.running.is_some() => {
+                self.running = None;
+                session.say("cancelled");
+            }
+            (Action::Point { forward }, _) => {
+                self.selection.index = turned(self.selection.index, self.trials.len(), forward);
+            }
+            (Action::Move(motion), _) => self.selection.apply(motion, self.trials.len()),
+            (Action::Cancel, _) => {}
+            _ => session.say("that key is for experiments, not for recommendations"),
+        }
+        Ok(())
+    }
+
+    pub fn write(&self, dir: PathBuf, session: &Session) -> Option<Job<Vec<String>>> {
+        let found = self.found.clone()?;
+        Some(session.jobs.spawn(move |_| found.save(&dir)))
+    }
+}

@@ -1,0 +1,203 @@
+//! What the view offers: the scenario's experiments, suggested ones, and recommendations.
+
+use std::path::PathBuf;
+
+use super::advising::Advice;
+use super::settings::{Setting, typed_axis};
+use super::sweeping::Sweep;
+use crate::error::{Error, Result};
+use crate::progress::Status;
+use crate::scenario::experiments::Experiment;
+use crate::scenario::{Origin, Scenario};
+use crate::study::sweep::recommend::{DEFAULT_MAX_LOSS, Question, WhichK, check_applies};
+use crate::study::sweep::suggestions;
+use crate::tui::jobs::Job;
+use crate::tui::session::Session;
+use crate::tui::widgets::Selection;
+
+pub(super) enum Entry {
+    Sweep(Box<Sweep>),
+    Advice(Box<Advice>),
+}
+
+impl Entry {
+    fn sweep(experiment: Experiment) -> Self {
+        Self::Sweep(Sweep::new(experiment).into())
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Sweep(sweep) => &sweep.experiment.name,
+            Self::Advice(advice) => advice.name(),
+        }
+    }
+
+    /// Where its work stands, while it runs.
+    pub fn status(&self) -> Option<Status> {
+        match self {
+            Self::Sweep(sweep) => sweep.status(),
+            Self::Advice(advice) => advice.status(),
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        match self {
+            Self::Sweep(sweep) => sweep.is_finished(),
+            Self::Advice(advice) => advice.found.is_some(),
+        }
+    }
+
+    pub fn check_finished(&self) -> Result<()> {
+        let unfinished = Error::new("there are no finished results to write");
+        self.is_finished().then_some(()).ok_or(unfinished.with_remedy("press a to run it"))
+    }
+
+    pub fn table_rows(&self) -> usize {
+        match self {
+            Self::Sweep(sweep) => sweep.experiment.points(),
+            Self::Advice(_) => usize::MAX,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Catalogue {
+    pub entries: Vec<Entry>,
+    pub selection: Selection,
+    /// Which scenario the entries are for, and of what kind it is.
+    subject: Option<(Origin, Vec<String>, bool)>,
+    /// Its experiments when they were last looked at.
+    stored: Vec<Experiment>,
+    writing: Option<Job<Vec<String>>>,
+}
+
+impl Catalogue {
+    pub fn chosen(&self) -> Option<&Entry> {
+        self.entries.get(self.selection.index)
+    }
+
+    pub fn chosen_mut(&mut self) -> Option<&mut Entry> {
+        self.entries.get_mut(self.selection.index)
+    }
+
+    /// Follows the scenario, and collects the results that have come in.
+    pub fn refresh(&mut self, session: &mut Session) {
+        let scenario = session.scenario().clone();
+        let files = scenario.settings().answers.file.clone();
+        let subject = (scenario.origin().clone(), files, scenario.has_section("clipping"));
+        // Saving under another name changes the origin too, and must not cost the results.
+        let is_renamed = |old: &(_, Vec<_>, _)| {
+            (old.1.is_empty(), old.2) == (subject.1.is_empty(), subject.2)
+                && self.entries.iter().any(|entry| has_results_of(entry, &scenario))
+        };
+        if self.subject.as_ref().is_none_or(|old| *old != subject && !is_renamed(old)) {
+            *self = Self { entries: offers(&scenario), ..Self::default() };
+        }
+        self.subject = Some(subject);
+        self.follow(scenario.experiments());
+        for entry in &mut self.entries {
+            match entry {
+                Entry::Sweep(sweep) => sweep.collect(),
+                Entry::Advice(advice) => advice.collect(&scenario),
+            }
+        }
+        if let Some(outcome) = self.writing.as_ref().and_then(Job::poll) {
+            self.writing = None;
+            match outcome {
+                Ok(notes) => session.say(notes.join("; ")),
+                Err(error) => session.complain(error),
+            }
+        }
+    }
+
+    /// Takes in the experiments that are new or changed in the scenario, ahead of the suggestions.
+    fn follow(&mut self, stored: &[Experiment]) {
+        if stored == self.stored {
+            return;
+        }
+        for (place, experiment) in
+            stored.iter().enumerate().filter(|it| !self.stored.contains(it.1))
+        {
+            let namesake = self.entries.iter_mut().find_map(|entry| match entry {
+                Entry::Sweep(sweep) if sweep.experiment.name == experiment.name => Some(sweep),
+                _ => None,
+            });
+            match namesake {
+                Some(sweep) => sweep.redefine(experiment.clone()),
+                None => self
+                    .entries
+                    .insert(place.min(self.entries.len()), Entry::sweep(experiment.clone())),
+            }
+        }
+        self.stored = stored.to_vec();
+    }
+
+    /// Takes what was typed for `setting`.
+    pub fn accept(&mut self, setting: Setting, text: &str, session: &mut Session) -> Result<()> {
+        let names: Vec<_> = self.entries.iter().map(|entry| entry.name().to_owned()).collect();
+        let is_taken = |name: &str| names.iter().any(|taken| taken == name);
+        match (setting, self.chosen_mut()) {
+            (Setting::NewExperiment, _) => {
+                let mut experiment = Experiment::varying(vec![typed_axis(text)?]);
+                let numbered = (2..).map(|number| format!("{} {number}", experiment.name));
+                let mut candidates = [experiment.name.clone()].into_iter().chain(numbered);
+                experiment.name = candidates.find(|name| !is_taken(name)).unwrap_or_default();
+                let mut sweep = Sweep::new(experiment);
+                sweep.start(session);
+                self.entries.insert(0, Entry::Sweep(sweep.into()));
+                self.selection.index = 0;
+            }
+            (Setting::Name, Some(entry))
+                if entry.name() != text.trim() && is_taken(text.trim()) =>
+            {
+                let taken = Error::new(format!("another experiment is named `{}`", text.trim()));
+                return Err(taken.with_remedy("choose another name"));
+            }
+            (Setting::Folder, Some(entry)) => {
+                let dir = PathBuf::from(text.trim());
+                if dir.as_os_str().is_empty() {
+                    return Err(Error::new("no folder is named").with_remedy("type a path"));
+                }
+                self.writing = match entry {
+                    Entry::Sweep(sweep) => sweep.write(dir, session),
+                    Entry::Advice(advice) => advice.write(dir, session),
+                };
+            }
+            (_, Some(Entry::Sweep(sweep))) => setting.change_sweep(sweep, text)?,
+            (_, Some(Entry::Advice(advice))) => setting.change_advice(advice, text)?,
+            (_, None) => {}
+        }
+        Ok(())
+    }
+}
+
+fn has_results_of(entry: &Entry, scenario: &Scenario) -> bool {
+    match entry {
+        Entry::Sweep(sweep) => sweep.results().is_some() && !sweep.is_stale(scenario),
+        Entry::Advice(advice) => advice.found.is_some() && !advice.is_stale(scenario),
+    }
+}
+
+/// The stored experiments, the recommendations, and the suggestions whose names are free.
+fn offers(scenario: &Scenario) -> Vec<Entry> {
+    let theta = scenario.settings().privacy.theta;
+    let largest = |which| Question::LargestK { which, max_loss: DEFAULT_MAX_LOSS, theta };
+    let questions = [
+        largest(WhichK::Answers),
+        largest(WhichK::Workers),
+        Question::FewestAnswers { accuracy: 0.95 },
+    ];
+    let applies = |question: &Question| check_applies(scenario, *question).is_ok();
+    let advice = questions
+        .into_iter()
+        .filter(applies)
+        .map(|it| Entry::Advice(Advice::new(it, theta).into()));
+    let stored = scenario.experiments();
+    let is_free = |new: &Experiment| stored.iter().all(|old| old.name != new.name);
+    let mut suggested = suggestions(scenario).into_iter().filter(is_free).map(Entry::sweep);
+    let mut entries: Vec<_> = stored.iter().cloned().map(Entry::sweep).collect();
+    if entries.is_empty() {
+        entries.extend(&mut suggested);
+    }
+    entries.into_iter().chain(advice).chain(suggested).collect()
+}

@@ -1,0 +1,167 @@
+//! The list, the form, the tables and the prompt.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::advising::Advice;
+use super::entry::{Catalogue, Entry};
+use super::plot::decimals_for;
+use super::settings::Setting;
+use super::sweeping::Sweep;
+use crate::study::sweep::{Estimate, wording};
+use crate::tui::look::theme;
+use crate::tui::session::Session;
+use crate::tui::widgets::{Column, Input, Pen, Selection, fit, take_top, wrap};
+
+pub(super) fn list(pen: &mut Pen, area: Rect, catalogue: &Catalogue, session: &Session) {
+    let (inside, entries) = (pen.panel(area, "Experiments"), &catalogue.entries);
+    let shown = catalogue.selection.visible(entries.len(), inside.height);
+    if shown.end < entries.len() {
+        pen.footer(
+            area,
+            Span::styled(format!("↓ {} more", entries.len() - shown.end), theme::MUTED),
+        );
+    }
+    for (row, index) in inside.rows().zip(shown) {
+        let entry = &entries[index];
+        let stored = session.scenario().experiments().iter().find(|it| it.name == entry.name());
+        let state = match (entry.status(), entry, stored) {
+            (Some(status), ..) => format!("{:.0}%", 100.0 * status.fraction.unwrap_or(0.0)),
+            (_, Entry::Sweep(sweep), Some(stored)) if sweep.experiment == *stored => {
+                "stored".into()
+            }
+            (_, Entry::Sweep(_), Some(_)) => "edited".into(),
+            _ => String::new(),
+        };
+        let mark = if entry.is_finished() { Span::styled("✓", theme::GOOD) } else { " ".into() };
+        let name = fit(entry.name(), usize::from(row.width).saturating_sub(state.width() + 3));
+        pen.line(row, Line::from_iter([mark, " ".into(), name.into()]));
+        pen.line(row, Line::from(Span::styled(state, theme::MUTED)).right_aligned());
+        if index == catalogue.selection.index {
+            pen.highlight(row);
+        }
+    }
+}
+
+pub(super) fn settings(
+    pen: &mut Pen,
+    area: Rect,
+    entry: &Entry,
+    chosen: &Selection,
+    session: &Session,
+) {
+    const LABEL: usize = 9;
+    let (mut inside, all) = (pen.panel(area, "Settings"), Setting::all(entry));
+    let room = usize::from(inside.width).saturating_sub(LABEL + 1);
+    let shown = chosen.visible(all.len(), inside.height);
+    let chosen = chosen.index.min(all.len() - 1);
+    for index in shown {
+        let (setting, row) = (all[index], take_top(&mut inside, 1));
+        let value = match (setting, setting.text(entry, session)) {
+            (Setting::Vary(_) | Setting::Set(_), text) if text.is_empty() => {
+                Span::styled("add a key", theme::MUTED)
+            }
+            (_, text) if text.is_empty() => Span::styled("automatic", theme::MUTED),
+            // Where room is short, the key's table is what can best be spared.
+            (Setting::Vary(_) | Setting::Set(_) | Setting::Baseline | Setting::Against, text)
+                if text.width() > room =>
+            {
+                text.split_once('.')
+                    .map_or(text.as_str(), |parts| parts.1)
+                    .replace(", ", ",")
+                    .into()
+            }
+            (_, text) => text.into(),
+        };
+        pen.line(
+            row,
+            Line::from_iter([
+                Span::styled(format!(" {:<LABEL$}", setting.label()), theme::MUTED),
+                value,
+            ]),
+        );
+        if index == chosen && pen.focused {
+            pen.highlight(row);
+        }
+    }
+    let help = if pen.focused {
+        all[chosen].help()
+    } else {
+        "Tab comes here, and enter changes a setting."
+    };
+    let mut rest = inside.inner(Margin::new(1, 0));
+    let rows = rest.height.saturating_sub(1);
+    pen.caption(&mut rest, help, rows);
+}
+
+/// Each grid point's mean, and its paired difference from the baseline.
+pub(super) fn points(pen: &mut Pen, area: Rect, sweep: &Sweep) {
+    let (grid, measured) = (sweep.grid(), sweep.results().zip(sweep.column()));
+    let metric = measured.map_or(String::new(), |(all, it)| format!(" · {}", all.metric_name(it)));
+    let inside = pen.panel(area, &format!("Points{metric}")).inner(Margin::new(1, 0));
+    let baseline = sweep.experiment.baseline_level();
+    let mut columns = Vec::new();
+    for axis in &grid.axes {
+        let widest = axis.values.iter().map(|value| wording::value(value).width()).max();
+        columns.push(Column::text(
+            &axis.key,
+            widest.unwrap_or(0).max(axis.key.width()).min(24) as u16 + 1,
+        ));
+    }
+    columns.extend([
+        Column::number("runs", 5),
+        Column::number("mean", 10),
+        Column::text("95%", 10),
+    ]);
+    if let Some((axis, level)) = baseline {
+        let title =
+            format!("Δ from {}", wording::settings(&grid, grid.moved(0, axis, level), &[axis]));
+        let width = title.width().clamp(10, 30) as u16;
+        columns.extend([Column::number(title, width), Column::text("95%", 10)]);
+    }
+    let decimals = decimals_for(measured.and_then(|(all, it)| all.estimate(it, 0)));
+    let figures = |estimate: Option<Estimate>| {
+        let margin = estimate.and_then(|it| it.margin()).map(|it| format!("± {it:.decimals$}"));
+        [estimate.map(|it| format!("{:.decimals$}", it.mean)), margin]
+            .map(Option::unwrap_or_default)
+    };
+    pen.table(inside, &columns, grid.points(), Some(&sweep.point), |point| {
+        let mean = measured.and_then(|(results, column)| results.estimate(column, point));
+        let from =
+            baseline.map(|(axis, level)| grid.moved(point, axis, level)).filter(|&it| it != point);
+        let difference =
+            measured.zip(from).and_then(|((all, it), from)| all.difference(it, point, from));
+        let values = (0..grid.axes.len()).map(|axis| wording::value(grid.value(point, axis)));
+        let runs = mean.map_or(0, |mean| mean.runs).to_string();
+        values
+            .chain([runs])
+            .chain(figures(mean))
+            .chain(figures(difference))
+            .map(Span::from)
+            .collect()
+    });
+}
+
+pub(super) fn trials(pen: &mut Pen, area: Rect, advice: &Advice) {
+    let inside = pen.panel(area, "Values tried").inner(Margin::new(1, 0));
+    if advice.trials.is_empty() {
+        return pen.notice(inside, "Each value that is tried is listed here, with its intervals.");
+    }
+    let headers = advice.question.headers().into_iter().enumerate();
+    let columns: Vec<_> = headers
+        .map(|(at, title)| Column::number(title, if at == 0 || title == "fails" { 8 } else { 17 }))
+        .collect();
+    pen.table(inside, &columns, advice.trials.len(), Some(&advice.selection), |row| {
+        advice.question.cells(&advice.trials[row]).into_iter().map(Span::from).collect()
+    });
+}
+
+pub(super) fn prompt(pen: &mut Pen, setting: Setting, input: &Input) {
+    let screen = pen.buffer.area;
+    let help_rows = wrap(setting.help(), screen.width.min(72).saturating_sub(4)).len() as u16;
+    let (_, mut inside) = pen.popup(screen, (72, help_rows + 4), setting.label());
+    input.draw(pen, take_top(&mut inside, 1));
+    take_top(&mut inside, 1);
+    pen.paragraph(&mut inside, setting.help(), theme::MUTED);
+}
