@@ -7,7 +7,7 @@ macro_rules! embed {
 }
 
 /// Each scenario's name and text. The workbench opens on the first.
-pub(crate) const SCENARIOS: &[(&str, &str)] = embed!(".toml": "city", "full-matrix", "colluders", "sparse", "harbour", "head-detection", "recording");
+pub(crate) const SCENARIOS: &[(&str, &str)] = embed!(".toml": "city", "full-matrix", "colluders", "sparse", "trade-off", "paper", "harbour", "head-detection", "recording");
 
 /// The data files that those scenarios name.
 pub(super) const DATA: &[(&str, &str)] = embed!("": "harbour-tasks.geojson", "harbour-workers.csv");
