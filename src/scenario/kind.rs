@@ -54,6 +54,20 @@ impl Kind {
         }
     }
 
+    /// The range in a few characters, for a kind that has one.
+    pub fn brief(self) -> Option<String> {
+        let whole =
+            |range: Range<i64>| format!("{} to {}", range.min, thousands(range.max as usize));
+        match self {
+            Self::Integer(range) if range.max < i64::MAX => Some(whole(range)),
+            Self::IntegerOrAll(range) => Some(format!("{}, all", whole(range))),
+            Self::Number(range) | Self::Pair(range) => {
+                Some(format!("{} to {}", number_text(range.min), number_text(range.max)))
+            }
+            _ => None,
+        }
+    }
+
     /// Checks a value from a file. `key` is for the message.
     pub fn check(self, key: &str, toml: &toml_edit::Value) -> Result<Value> {
         let refuse = |fault: &str| {

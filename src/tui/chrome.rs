@@ -12,15 +12,21 @@ use super::widgets::{Pen, bar, fit, take_bottom, wrap};
 
 pub(super) fn draw_header(pen: &mut Pen, row: Rect, session: &Session, views: &[&str]) {
     let tabs = |is_short: bool| {
+        let padding = if row.width >= 100 || is_short { " " } else { "" };
         let tab = |(index, name): (usize, &&str)| match index == session.view as usize {
-            true => vec![Span::styled(format!(" {} {name} ", index + 1), theme::ACCENT.reversed())],
+            true => vec![
+                if padding.is_empty() { " ".into() } else { Span::default() },
+                Span::styled(
+                    format!("{padding}{} {name}{padding}", index + 1),
+                    theme::ACCENT.reversed(),
+                ),
+            ],
             false => vec![
                 Span::styled(format!(" {}", index + 1), theme::ACCENT),
-                if is_short { " ".into() } else { format!(" {name}").into() },
-                if row.width >= 100 { " ".into() } else { "".into() },
+                if is_short { Span::default() } else { format!(" {name}{padding}").into() },
             ],
         };
-        Line::from_iter(views.iter().enumerate().flat_map(tab))
+        Line::from_iter(views.iter().enumerate().flat_map(tab).chain([" ".into()]))
     };
     let tabs = tabs(tabs(false).width() + 12 > row.width.into());
     let room = usize::from(row.width).saturating_sub(tabs.width() + 2);

@@ -52,6 +52,10 @@ impl Editor {
 
     fn go_to(&mut self, line: Option<usize>) {
         if let Some(row) = line.and_then(|line| u16::try_from(line - 1).ok()) {
+            // Scrolling first leaves a few lines above, so that the line does not open at the edge.
+            let top = self.text.scroll_offset().0;
+            let rows = i32::from(row.saturating_sub(6)) - i32::from(top);
+            self.text.scroll((rows.try_into().unwrap_or(0), 0));
             self.text.move_cursor(CursorMove::Jump(row, 0));
         }
     }

@@ -4,7 +4,7 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::{Line, Span};
 
 use crate::error::Error;
-use crate::scenario::{Field, SECTIONS, Section, Value};
+use crate::scenario::{Field, Kind, SECTIONS, Section, Value};
 use crate::tui::keys::Key::{self, Char, Delete, Down, Enter, Left, PageDown, PageUp, Right, Up};
 use crate::tui::keys::{Binding, bind};
 use crate::tui::look::theme;
@@ -50,7 +50,9 @@ pub(super) struct Form {
 fn rows(session: &Session) -> Vec<Row> {
     let scenario = session.scenario();
     let mut sections: Vec<_> = SECTIONS.iter().collect();
-    sections.sort_by_key(|section| !scenario.uses_section(section.name));
+    let is_sideline = |name| name == "elm" && scenario.has_real_answers();
+    sections
+        .sort_by_key(|section| (!scenario.uses_section(section.name), is_sideline(section.name)));
     let rows_of = |section: &'static Section| {
         let heading = (!section.name.is_empty()).then_some(Row::Heading(section));
         heading.into_iter().chain(section.fields.iter().map(Row::Field))
@@ -179,6 +181,11 @@ impl Form {
         if is_chosen && field.spec.kind.has_neighbours() && text.len() + 4 <= rest.width.into() {
             text = format!("‹ {text} ›");
         }
+        let overflow = (text.chars().count() + 1).saturating_sub(rest.width.into());
+        if matches!(field.spec.kind, Kind::Path | Kind::Paths) && overflow > 1 {
+            // The end of a path says more than its start.
+            text = ['…'].into_iter().chain(text.chars().skip(overflow)).collect();
+        }
         let style = match value {
             _ if is_changed => theme::WARNING.bold(),
             Value::Unset => theme::MUTED,
@@ -215,15 +222,17 @@ impl Form {
             (styled(first).collect(), styled(second).collect());
         // A fixed height keeps the list from jumping as the choice moves.
         let usual = (inside.height / 3).min(6);
-        if self.refusal.is_some() || lines.len() + extra.len() <= usual.into() {
-            lines.extend(extra);
-        }
+        let is_whole = self.refusal.is_some() || lines.len() + extra.len() <= usual.into();
+        lines.extend(extra.into_iter().filter(|_| is_whole));
+        let range = field.spec.kind.brief().filter(|_| !is_whole && !self.is_typing);
+        let rule = format!(
+            "{:─^1$}",
+            range.map_or(String::new(), |range| format!(" {range} ")),
+            inside.width.into()
+        );
         let height = usual.max(lines.len() as u16).min(inside.height.saturating_sub(2));
         let mut area = take_bottom(inside, height + 1);
-        pen.line(
-            take_top(&mut area, 1),
-            Span::styled("─".repeat(inside.width.into()), theme::MUTED),
-        );
+        pen.line(take_top(&mut area, 1), Span::styled(rule, theme::MUTED));
         pen.lines(area.inner(Margin::new(1, 0)), lines);
     }
 }

@@ -19,6 +19,16 @@ pub(crate) struct HeatMap<'a> {
 impl HeatMap<'_> {
     /// Draws at the top of `area`, and takes those rows from it. What does not fit ends in `…`.
     pub fn draw(&self, pen: &mut Pen, area: &mut Rect) {
+        self.draw_with_row_height(pen, area, 1);
+    }
+
+    /// Like [`Self::draw`], with taller cells where that leaves `spare` rows below.
+    pub fn draw_roomy(&self, pen: &mut Pen, area: &mut Rect, spare: u16) {
+        let room = usize::from(area.height.saturating_sub(spare + 1));
+        self.draw_with_row_height(pen, area, if room >= 3 * self.rows.len() { 3 } else { 1 });
+    }
+
+    fn draw_with_row_height(&self, pen: &mut Pen, area: &mut Rect, height: usize) {
         let room = usize::from(area.width);
         let rows = self.rows.len().min(usize::from(area.height).saturating_sub(1));
         let names = self.rows[..rows].iter().map(|name| name.width());
@@ -48,12 +58,18 @@ impl HeatMap<'_> {
         pen.line(take_top(area, 1), header);
         for (row, name) in self.rows[..rows].iter().enumerate() {
             let is_cut_off = row + 1 == rows && rows < self.rows.len();
-            let mut line = Line::from(label(if is_cut_off { "…" } else { name }));
-            line.extend((0..visible).filter(|_| !is_cut_off).map(|column| {
-                let (text, strength) = (self.cell)(row, column);
-                Span::styled(centred(&text), pen.look.heat(strength))
-            }));
-            pen.line(take_top(area, 1), line);
+            for is_middle in (0..height).map(|line| line == height / 2) {
+                let name = if is_middle { name } else { "" };
+                let mut line = Line::from(label(if is_cut_off { "…" } else { name }));
+                line.extend((0..visible).filter(|_| !is_cut_off).map(|column| {
+                    let (text, strength) = (self.cell)(row, column);
+                    Span::styled(
+                        centred(if is_middle { &text } else { "" }),
+                        pen.look.heat(strength),
+                    )
+                }));
+                pen.line(take_top(area, 1), line);
+            }
         }
     }
 }

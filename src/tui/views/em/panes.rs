@@ -114,7 +114,7 @@ impl CrowdPane {
         HeatMap {
             corner: "is ↓ said →", rows: names.clone(), columns: names.clone(), cell: &cell
         }
-        .draw(pen, &mut inside);
+        .draw_roomy(pen, &mut inside, 2);
 
         let mistakes =
             (0..names.len()).flat_map(|truth| (0..names.len()).map(move |said| (truth, said)));
