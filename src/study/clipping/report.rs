@@ -44,10 +44,12 @@ impl Outcome {
             ),
             None => {
                 let loss = self.windows.iter().map(|entry| entry.1.loss).fold(f64::MAX, f64::min);
+                let is_hindered = self.settings().careless_share > 0.0;
+                let hindrance = if is_hindered { "with the careless worker, " } else { "" };
                 (
                     false,
                     format!(
-                        "Clipping fails: no window keeps the loss within {tolerance} bits. The best loses {loss:.4}."
+                        "Clipping fails: {hindrance}no window keeps the loss within {tolerance} bits. The best loses {loss:.4}."
                     ),
                 )
             }
@@ -64,7 +66,7 @@ impl Outcome {
             Transformation::Noise { share } => format!("noise on {} of pixels", percent(share)),
             Transformation::Blur { .. } => format!("blur over {}", counted(settings.blur, "pixel")),
             Transformation::Grow { sureness } => {
-                format!("windows that grow to {} of a target", percent(sureness))
+                format!("a window that grows to {} of a target", percent(sureness))
             }
         }
     }

@@ -43,12 +43,17 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, study: &ClippingStudy, rate: Rate)
         Rate::Sensitivity => ("Sensitivity", "marks {} of target blocks"),
         Rate::Specificity => ("Specificity", "passes {} of empty blocks"),
     };
-    let title = format!(
-        "{name} in % · {}, weakest first · by Dawid-Skene",
-        counted(workers.len(), "worker")
-    );
-    let mut inside = pen.panel(area, &title);
     let windows = &study.outcome.windows;
+    // The frame and the header take three rows.
+    let rows = usize::from(area.height).saturating_sub(3).min(windows.len());
+    let part = if rows < windows.len() {
+        format!(", {rows} of {} sizes", windows.len())
+    } else {
+        String::new()
+    };
+    let everyone = counted(workers.len(), "worker");
+    let title = format!("{name} in % · {everyone}, weakest first{part} · by Dawid-Skene");
+    let mut inside = pen.panel(area, &title);
     let Some(&(least, row, weakest)) = workers.first() else {
         return pen.notice(inside, "No worker saw both a target and an empty block.");
     };
@@ -63,7 +68,6 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, study: &ClippingStudy, rate: Rate)
         usize::from(inside.width).saturating_sub(corner.chars().count() + 1) / cell_width,
     );
     // Where not every window size fits, the weakest worker's worst is among those shown.
-    let rows = usize::from(inside.height).saturating_sub(1).min(windows.len());
     let first = row.saturating_sub(rows / 2).min(windows.len() - rows);
     let cell = |row: usize, column: usize| match value(first + row, workers[column].2) {
         Some(share) => {

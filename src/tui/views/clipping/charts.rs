@@ -161,7 +161,7 @@ pub(super) fn draw_protocols(pen: &mut Pen, area: Rect, study: &ClippingStudy) {
     let sentences = match study.best_protocol() {
         Some(best) => [
             format!("Within the limit, {} leaks least: {:.2} bits.", name(&best), best.gain),
-            format!("In the limit, {} leaks least.", name(&best)),
+            format!("Best within the limit: {}.", name(&best)),
         ],
         None => ["No protocol's loss is within the limit.", "None is within the limit."]
             .map(str::to_owned),

@@ -5,6 +5,8 @@ mod charts;
 mod findings;
 mod live;
 mod picture;
+#[cfg(test)]
+mod tests;
 
 use abilities::Rate;
 use live::Live;

@@ -41,50 +41,47 @@ impl Shade {
 struct Picture {
     width: usize,
     shades: Vec<Shade>,
+    /// The columns that a block takes for each row. Two look square.
+    aspect: usize,
 }
 
 impl Picture {
     /// The blocks of a recording are folded into lines, like text.
     fn new(shades: Vec<Shade>, width: usize, lattice: &Lattice) -> Self {
         if lattice.shape().len() > 1 {
-            return Self { width, shades };
+            return Self { width, shades, aspect: 2 };
         }
         let width = line_length(lattice);
         let spaced = |line: &[Shade]| [line, &vec![Shade::Blank; 2 * width - line.len()]].concat();
-        Self { width, shades: shades.chunks(width).flat_map(spaced).collect() }
+        Self { width, shades: shades.chunks(width).flat_map(spaced).collect(), aspect: 1 }
     }
 
-    /// Draws it as large as it fits. A little too large, it is cropped around the asked block.
+    /// Draws it as large as it fits. A little too tall, it is cropped around the asked block.
     fn draw(&self, pen: &mut Pen, area: Rect) {
         if area.is_empty() {
             return;
         }
-        let (width, height) = (self.width, self.shades.len() / self.width);
-        let room = (usize::from(area.width), usize::from(area.height));
-        // A block is twice as many columns wide as rows high, which looks square.
-        let fitting = f64::min(room.0 as f64 / (2 * width) as f64, room.1 as f64 / height as f64);
-        let (grow, shrink) = match fitting {
-            0.8.. => ((fitting as usize).max(1), 1),
-            _ => (1, 2 * (0.4 / fitting).ceil() as usize),
-        };
-        let size = ((2 * width * grow).div_ceil(shrink), (height * grow).div_ceil(shrink));
+        let (width, height, aspect) = (self.width, self.shades.len() / self.width, self.aspect);
+        let (columns, rows) = (usize::from(area.width), usize::from(area.height));
+        let shrink = (aspect * width).div_ceil(columns).max((4 * height).div_ceil(5 * rows));
+        let grow = (columns / (aspect * width)).min(rows / height).max(1);
+        let size = ((aspect * width * grow).div_ceil(shrink), (height * grow).div_ceil(shrink));
         let asked = self.shades.iter().position(|&shade| shade == Shade::Asked).unwrap_or(0);
-        let crop = |centre: usize, size: usize, room: usize| {
-            let first =
-                (centre * grow / shrink).saturating_sub(room / 2).min(size.saturating_sub(room));
-            (first..size.min(first + room)).zip((room.saturating_sub(size) / 2) as u16..)
-        };
+        let top =
+            (asked / width / shrink).saturating_sub(rows / 2).min(size.1.saturating_sub(rows));
+        let margin = |room: usize, size: usize| (room.saturating_sub(size) / 2) as u16;
         let blocks = |cell: usize, cells_a_block: usize, end: usize| {
             let first = cell * shrink / cells_a_block;
             first..end.min(((cell + 1) * shrink / cells_a_block).max(first + 1))
         };
-        for (row, y) in crop(asked / width, size.1, room.1) {
-            for (column, x) in crop(2 * (asked % width), size.0, room.0) {
+        for (row, y) in (top..size.1.min(top + rows)).zip(area.y + margin(rows, size.1)..) {
+            for (column, x) in (0..size.0).zip(area.x + margin(columns, size.0)..) {
+                let across = blocks(column, aspect * grow, width);
                 let shades = blocks(row, grow, height)
-                    .flat_map(|line| &self.shades[line * width..][blocks(column, 2 * grow, width)]);
+                    .flat_map(|line| &self.shades[line * width..][across.clone()]);
                 let (glyphs, style) = shades.max().map_or(Shade::Blank, |&shade| shade).look();
-                let is_first = shrink > 1 || (column % (2 * grow) == 0 && row % grow == 0);
-                pen.put(area.x + x, area.y + y, glyphs[usize::from(!is_first)], style);
+                let is_first = shrink > 1 || (column % (aspect * grow) == 0 && row % grow == 0);
+                pen.put(x, y, glyphs[usize::from(!is_first)], style);
             }
         }
     }
@@ -93,7 +90,7 @@ impl Picture {
 /// How many blocks a row of the scene's picture holds.
 pub(super) fn line_length(lattice: &Lattice) -> usize {
     match *lattice.shape() {
-        [blocks] => (2 * blocks).isqrt().next_multiple_of(5).min(blocks),
+        [blocks] => (4 * blocks).isqrt().next_multiple_of(10).min(blocks),
         ref shape => shape.last().copied().unwrap_or(1),
     }
 }
