@@ -60,15 +60,27 @@ impl Protocol {
 
     /// The part of `scene` that the worker of `frame` gets to see.
     pub fn view<'a>(&self, scene: &Scene, frame: &'a Frame) -> Cow<'a, Region> {
-        let mut view = Cow::Borrowed(&frame.region);
-        if let Transformation::Grow { sureness } = self.transformation {
-            for target in frame.blocks.iter().filter_map(|&block| scene.target_at(block)) {
-                while target.share_in(&view) < sureness.min(1.0) {
-                    view = Cow::Owned(self.lattice.widened(&view, 1));
-                }
+        let Transformation::Grow { sureness } = self.transformation else {
+            return Cow::Borrowed(&frame.region);
+        };
+        let is_sure = |view: &Region| {
+            let mut targets = frame.blocks.iter().filter_map(|&block| scene.target_at(block));
+            targets.all(|target| target.share_in(view) >= sureness)
+        };
+        if is_sure(&frame.region) {
+            return Cow::Borrowed(&frame.region);
+        }
+        // Bisection finds the margin at which growing block by block would stop.
+        let (mut too_little, mut enough) =
+            (0, self.lattice.shape().iter().copied().max().unwrap_or(0));
+        while enough - too_little > 1 {
+            let margin = usize::midpoint(too_little, enough);
+            match is_sure(&self.lattice.widened(&frame.region, margin)) {
+                true => enough = margin,
+                false => too_little = margin,
             }
         }
-        view
+        Cow::Owned(self.lattice.widened(&frame.region, enough))
     }
 
     /// How much of a target shows at `block` to someone who sees `view`, from 0 to 1.

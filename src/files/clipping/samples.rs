@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::some_of;
 use crate::clipping::measures::{Comparison, Guesses};
 use crate::error::{Error, Result};
+use crate::files::answers::fold;
 use crate::files::table::{Column, Table, shortened};
 use crate::limits::Limit;
 use crate::text::counted;
@@ -79,7 +78,7 @@ impl Vocabulary {
         if let Some(&number) = self.numbers_of_spellings.get(value) {
             return Ok(number);
         }
-        let (folded, next) = (value.to_lowercase().nfc().collect::<String>(), self.size());
+        let (folded, next) = (fold(value), self.size());
         if !self.numbers.contains_key(&folded) {
             if let Some(flag) = self.closed_by {
                 return Err(Error::new(format!("`{}` is not among {flag}", shortened(value, 40)))

@@ -10,6 +10,8 @@ pub(crate) const SIMULATED_MARKS: Limit =
     Limit { things: "simulated block labels", most: 20_000_000 };
 pub(crate) const SCENE_BLOCKS: Limit = Limit { things: "blocks in a scene", most: 100_000 };
 pub(crate) const SIMULATED_GUESSES: Limit = Limit { things: "simulated guesses", most: 1_000_000 };
+pub(crate) const QUESTION_BLOCKS: Limit =
+    Limit { things: "blocks shown to attackers", most: 100_000_000 };
 const LONGEST_SIDE: usize = 10_000_000;
 /// The curves skip window sizes rather than have more points than this.
 const MOST_CURVE_POINTS: usize = 12;
@@ -116,6 +118,9 @@ fn check(scenario: &Scenario) -> Result<(), Conflict> {
         .map_err(|error| error.blaming("clipping.scenes"))?;
     SIMULATED_GUESSES
         .check(section.questions * section.attackers, "lower clipping.questions or attackers")
+        .map_err(|error| error.blaming("clipping.questions"))?;
+    QUESTION_BLOCKS
+        .check(section.questions * blocks, "lower clipping.questions or clipping.size")
         .map_err(|error| error.blaming("clipping.questions"))?;
     if let Some(window) = section.careless_window {
         Sizes::new(window, section.block).map_err(|e| e.blaming("clipping.careless_window"))?;
