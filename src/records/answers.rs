@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Names;
+use foldhash::{HashMap, HashSet};
+
+use super::{Names, name_order};
 use crate::error::Result;
 use crate::limits::Limit;
 
@@ -93,19 +95,16 @@ impl Answers {
     /// If there are more than 65,536 different labels.
     pub fn try_from_rows(rows: &[(&str, &str, &str)]) -> Result<Self> {
         let answered = || rows.iter().filter(|row| !row.2.is_empty());
-        let classes = Names::collect(answered().map(|row| row.2));
+        let (classes, class_numbers) = numbered(answered().map(|row| row.2));
         CLASSES.check(classes.len(), "check that the third field of each row is its label")?;
-        let tasks = Names::collect(rows.iter().map(|row| row.0));
-        let workers = Names::collect(answered().map(|row| row.1));
-        let numbered = answered().filter_map(|&(task, worker, label)| {
-            Some(Answer {
-                task: tasks.find(task)? as u32,
-                worker: workers.find(worker)? as u32,
-                class: classes.find(label)? as u16,
-            })
+        let (tasks, task_numbers) = numbered(rows.iter().map(|row| row.0));
+        let (workers, worker_numbers) = numbered(answered().map(|row| row.1));
+        let answers = answered().map(|(task, worker, label)| Answer {
+            task: task_numbers[task],
+            worker: worker_numbers[worker],
+            class: class_numbers[label] as u16,
         });
-        let answers = numbered.collect();
-        Ok(Self::new(tasks, workers, classes, answers))
+        Ok(Self::new(tasks, workers, classes, answers.collect()))
     }
 
     #[cfg(test)]
@@ -187,6 +186,13 @@ impl Answers {
     pub(crate) fn iter(&self) -> impl Iterator<Item = Answer> + Clone {
         (0..self.tasks.len()).flat_map(|task| self.of_task(task))
     }
+}
+
+/// The distinct names in order, and the number of each.
+fn numbered<'a>(names: impl Iterator<Item = &'a str>) -> (Names, HashMap<&'a str, u32>) {
+    let mut distinct: Vec<_> = names.collect::<HashSet<_>>().into_iter().collect();
+    distinct.sort_unstable_by(|a, b| name_order(a, b));
+    (Names::from_sorted(&distinct), distinct.into_iter().zip(0..).collect())
 }
 
 #[cfg(test)]
