@@ -1,6 +1,7 @@
 //! The time of one iteration of each method.
 //!
-//! Given a `task,worker,label` file, it prints only Dawid-Skene's seconds, for `peers.py`.
+//! Given a `task,worker,label` file, it prints only Dawid-Skene's seconds and its prior for the
+//! first class, which `peers.py` compares with its own.
 
 use std::env;
 use std::sync::Arc;
@@ -19,7 +20,8 @@ const ITERATIONS: usize = 20;
 fn main() -> Result<()> {
     if let Some(file) = env::args().skip(1).find(|argument| !argument.starts_with('-')) {
         let rows: Vec<_> = csv::Reader::from_path(file)?.deserialize().collect::<Result<_, _>>()?;
-        println!("{}", iteration_seconds(&table(&rows)?, Method::DawidSkene, 5)?);
+        let (seconds, prior) = time_iterations(&table(&rows)?, Method::DawidSkene, 5)?;
+        println!("{seconds} {prior}");
         return Ok(());
     }
     let crowds = [table(&generate(2))?, table(&generate(5))?];
@@ -30,24 +32,25 @@ fn main() -> Result<()> {
     {
         let repeats = if method == Method::DawidSkene { 5 } else { 1 };
         let [two, five] =
-            crowds.each_ref().map(|answers| iteration_seconds(answers, method, repeats));
-        println!("{method:<12} {:>10.2} {:>10.2}", 1e3 * two?, 1e3 * five?);
+            crowds.each_ref().map(|answers| time_iterations(answers, method, repeats));
+        println!("{method:<12} {:>10.2} {:>10.2}", 1e3 * two?.0, 1e3 * five?.0);
     }
     Ok(())
 }
 
-/// The mean over the iterations of the fastest of several runs.
-fn iteration_seconds(answers: &Arc<Answers>, method: Method, repeats: usize) -> Result<f64> {
+/// The seconds for an iteration in the fastest of several runs, and the first class's prior.
+fn time_iterations(answers: &Arc<Answers>, method: Method, repeats: usize) -> Result<(f64, f64)> {
     let mut settings = Settings::of(method);
     (settings.tolerance, settings.max_iterations) = (Some(0.0), Some(ITERATIONS));
-    let mut fastest = f64::INFINITY;
+    let (mut fastest, mut prior) = (f64::INFINITY, f64::NAN);
     for _ in 0..repeats {
         let mut aggregator = Aggregator::new(answers.clone(), &settings)?;
         let started = Instant::now();
         while aggregator.step() {}
         fastest = fastest.min(started.elapsed().as_secs_f64());
+        prior = aggregator.trace()[ITERATIONS].prior[0];
     }
-    Ok(fastest / ITERATIONS as f64)
+    Ok((fastest / ITERATIONS as f64, prior))
 }
 
 fn generate(classes: usize) -> Vec<[String; 3]> {

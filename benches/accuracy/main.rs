@@ -14,8 +14,6 @@ use anyhow::{Context, Result};
 use crowdveil::unstable::aggregation::{Score, score};
 use crowdveil::{Aggregator, Answers, Method, Settings};
 
-const SEEDS: u64 = 5;
-
 struct Set {
     name: String,
     answers: Arc<Answers>,
@@ -29,11 +27,9 @@ impl Set {
         Ok(Self { name: name.to_owned(), answers: Arc::new(Answers::try_from_rows(&rows)?), truth })
     }
 
-    fn run(&self, method: Method, seed: u64) -> Result<(Score, f64)> {
-        let mut settings = Settings::of(method);
-        settings.seed = seed;
+    fn run(&self, method: Method) -> Result<(Score, f64)> {
         let started = Instant::now();
-        let mut aggregator = Aggregator::new(self.answers.clone(), &settings)?;
+        let mut aggregator = Aggregator::new(self.answers.clone(), &Settings::of(method))?;
         while aggregator.step() {}
         let seconds = started.elapsed().as_secs_f64();
         let truth: Vec<_> = self.truth.iter().map(|[task, label]| (&**task, &**label)).collect();
@@ -70,19 +66,9 @@ fn public_sets(folder: &Path) -> Result<Vec<Set>> {
     Ok(sets)
 }
 
-/// The runs of `method` on every set. `auto` gets several seeds, and the one whose mean accuracy
-/// is the median is reported. The other random methods already keep the best of many starts.
-fn column(sets: &[Set], method: Method) -> Result<Vec<(Score, f64)>> {
-    let seeds = 0..if method == Method::Auto { SEEDS } else { 1 };
-    let of_seed = |seed| sets.iter().map(|set| set.run(method, seed)).collect();
-    let mut columns: Vec<Vec<_>> = seeds.map(of_seed).collect::<Result<_>>()?;
-    let accuracy = |runs: &[(Score, f64)]| runs.iter().map(|run| run.0.accuracy).sum::<f64>();
-    columns.sort_by(|a, b| accuracy(a).total_cmp(&accuracy(b)));
-    Ok(columns.swap_remove(columns.len() / 2))
-}
-
 fn print_table(sets: &[Set], methods: &[Method]) -> Result<()> {
-    let columns = methods.iter().map(|&method| column(sets, method)).collect::<Result<Vec<_>>>()?;
+    let column = |&method| sets.iter().map(|set| set.run(method)).collect();
+    let columns: Vec<Vec<_>> = methods.iter().map(column).collect::<Result<_>>()?;
     let row = |name: &str, cell: &dyn Fn(&[(Score, f64)]) -> String| {
         let cells: Vec<_> = columns.iter().map(|runs| cell(runs)).collect();
         println!("| {name} | {} |", cells.join(" | "));

@@ -63,8 +63,8 @@ impl Beliefs {
     }
 
     /// Believes the vote shares and the gold labels. `split` divides a class among its subtypes:
-    /// it is given a slice to fill with shares that sum to 1.
-    pub fn reset(&mut self, mut split: impl FnMut(&mut [f64])) {
+    /// given its share of a task, it fills a slice with fractions that sum to 1.
+    pub fn reset(&mut self, mut split: impl FnMut(f64, &mut [f64])) {
         let (layout, classes, states) = (&self.layout, self.layout.classes(), self.states());
         let answers = &layout.evidence.answers;
         self.counts.fill(0.0);
@@ -82,7 +82,7 @@ impl Beliefs {
                     }
                     for (share, subtypes) in shares.iter_mut().zip(row.chunks_mut(self.subtypes)) {
                         *share /= labels.len() as f64;
-                        split(subtypes);
+                        split(*share, subtypes);
                         subtypes.iter_mut().for_each(|subtype| *subtype *= *share);
                     }
                     add(totals, &row);

@@ -24,9 +24,15 @@ pub(super) struct Bayesian {
     subtypes: usize,
     /// The imaginary tasks of each class.
     class_prior: Vec<f64>,
-    /// Whether the workers' prior is learnt from the crowd at each iteration, rather than fixed.
-    learns: bool,
-    seed: u64,
+    flavour: Flavour,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flavour {
+    /// The published priors, with subtypes drawn at random.
+    Published { seed: u64 },
+    /// Priors learnt from the crowd at each iteration, with subtypes that start from agreement.
+    Learning,
 }
 
 /// The Dirichlet prior on every row of every confusion matrix. Subtypes share their class's.
@@ -50,25 +56,26 @@ impl WorkerPrior {
 
 impl Bayesian {
     pub fn ibcc(evidence: &Evidence) -> Self {
-        Self { subtypes: 1, class_prior: vec![1.0; evidence.classes()], learns: false, seed: 0 }
+        let class_prior = vec![1.0; evidence.classes()];
+        Self { subtypes: 1, class_prior, flavour: Flavour::Published { seed: 0 } }
     }
 
     pub fn ebcc(evidence: &Evidence, seed: u64) -> Self {
         let class_prior = voted_tasks(evidence, 1e-6);
-        Self { subtypes: EBCC_SUBTYPES, class_prior, learns: false, seed }
+        Self { subtypes: EBCC_SUBTYPES, class_prior, flavour: Flavour::Published { seed } }
     }
 
     /// The model behind `auto`.
-    pub fn learning(evidence: &Evidence, subtypes: usize, seed: u64) -> Self {
-        Self { subtypes, class_prior: voted_tasks(evidence, 1.0), learns: true, seed }
+    pub fn learning(evidence: &Evidence, subtypes: usize) -> Self {
+        Self { subtypes, class_prior: voted_tasks(evidence, 1.0), flavour: Flavour::Learning }
     }
 
     /// Writes the rows of the cells, and returns the divergence of all the confusion matrices.
     fn estimate_workers(&self, beliefs: &Beliefs, weights: &mut [f64]) -> f64 {
         let (cells, states) = (&beliefs.layout().cells, beliefs.states());
-        let prior = match self.learns {
-            true => CrowdPrior::learn(beliefs).workers,
-            false => WorkerPrior::fixed(beliefs.layout()),
+        let prior = match self.flavour {
+            Flavour::Learning => CrowdPrior::learn(beliefs).workers,
+            Flavour::Published { .. } => WorkerPrior::fixed(beliefs.layout()),
         };
         for (subtypes, &imagined) in weights.chunks_exact_mut(self.subtypes).zip(&prior.imagined) {
             subtypes.fill(imagined);
@@ -96,6 +103,21 @@ impl Bayesian {
     }
 }
 
+/// Subtype m starts with the chance that m of a few answers drawn from the task name the class.
+///
+/// Random subtypes all look alike when there are many tasks, and take up to a hundred iterations to
+/// draw apart. These begin as the misleading, the disputed and the clear tasks.
+fn split_by_agreement(vote_share: f64, subtypes: &mut [f64]) {
+    subtypes.fill(0.0);
+    subtypes[0] = 1.0;
+    for draws in 1..subtypes.len() {
+        for agreeing in (0..draws).rev() {
+            subtypes[agreeing + 1] += subtypes[agreeing] * vote_share;
+            subtypes[agreeing] *= 1.0 - vote_share;
+        }
+    }
+}
+
 /// The EBCC authors' empirical class prior: as many imaginary tasks as the vote gives each class.
 fn voted_tasks(evidence: &Evidence, extra: f64) -> Vec<f64> {
     let tasks = evidence.answered().count() as f64;
@@ -108,8 +130,11 @@ impl Estimator for Bayesian {
     }
 
     fn start(&self, beliefs: &mut Beliefs, _weights: &mut [f64]) {
-        let mut random = stream(self.seed, "subtypes");
-        beliefs.reset(|shares| {
+        let Flavour::Published { seed } = self.flavour else {
+            return beliefs.reset(split_by_agreement);
+        };
+        let mut random = stream(seed, "subtypes");
+        beliefs.reset(|_, shares| {
             // Normalised exponential variates are uniform on the simplex.
             shares.fill_with(|| f64::MIN_POSITIVE - ln(1.0 - random.random::<f64>()));
             normalise(shares);
@@ -141,8 +166,9 @@ impl Estimator for Bayesian {
     }
 
     fn findings(&self, beliefs: &Beliefs) -> Vec<String> {
-        let mut findings =
-            Vec::from_iter(self.learns.then(|| CrowdPrior::learn(beliefs).describe()));
+        let mut findings = Vec::from_iter(
+            (self.flavour == Flavour::Learning).then(|| CrowdPrior::learn(beliefs).describe()),
+        );
         if self.subtypes > 1 {
             let sizes = &beliefs.counts()[beliefs.counts().len() - beliefs.states()..];
             let is_split = |sizes: &&[f64]| {

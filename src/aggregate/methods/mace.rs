@@ -20,7 +20,7 @@ pub(super) struct Mace {
 
 impl Estimator for Mace {
     fn start(&self, beliefs: &mut Beliefs, weights: &mut [f64]) {
-        beliefs.reset(|only| only[0] = 1.0);
+        beliefs.reset(|_, only| only[0] = 1.0);
         let (cells, classes) = (&beliefs.layout().cells, beliefs.states());
         let mut random = stream(self.seed, "competence");
         let mut near_one = || 1.0 + 0.5 * random.random::<f64>();

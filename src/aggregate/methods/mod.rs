@@ -58,7 +58,7 @@ pub(super) fn prepare(
     let restarts = |usual, subtypes| Restarts::affordable(evidence, usual, subtypes, seed, rule);
     Ok(match settings.method {
         Method::Vote | Method::Or => Prepared::default(),
-        Method::Auto => auto::prepare(layout()?, seed, Method::Auto.default_stop().1)?,
+        Method::Auto => auto::prepare(layout()?)?,
         Method::DawidSkene => Prepared::of(Weighted::new(layout()?, DawidSkene { smoothing })?),
         Method::OneCoin => Prepared::of(Weighted::new(layout()?, OneCoin { smoothing })?),
         Method::Ibcc => Prepared::of(Weighted::new(layout()?, Bayesian::ibcc(evidence))?),

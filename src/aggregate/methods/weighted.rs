@@ -16,7 +16,7 @@ pub(super) trait Estimator: Send + Sync {
 
     /// Sets the beliefs of iteration 0, and the weights if [`Estimator::estimate`] reads them.
     fn start(&self, beliefs: &mut Beliefs, _weights: &mut [f64]) {
-        beliefs.reset(|only| only[0] = 1.0);
+        beliefs.reset(|_, only| only[0] = 1.0);
     }
 
     /// Overwrites the last iteration's weights.
