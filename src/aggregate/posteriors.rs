@@ -1,5 +1,6 @@
 //! What a method believes about every task.
 
+use super::engine::special::larger;
 use crate::records::Answers;
 use crate::statistics::mean;
 
@@ -144,14 +145,12 @@ pub(super) fn normalise(row: &mut [f64]) -> f64 {
     total
 }
 
-/// The largest of scores that hold no NaN, which spares the check that `f64::max` makes for one.
-#[inline(always)]
+/// The largest score.
 pub(super) fn top(row: &[f64]) -> f64 {
-    row.iter().fold(f64::NEG_INFINITY, |best, &score| if score > best { score } else { best })
+    row.iter().copied().fold(f64::NEG_INFINITY, larger)
 }
 
 /// The first class that ties for the best score, found without a branch to mispredict.
-#[inline(always)]
 pub(super) fn leader(row: &[f64]) -> usize {
     let least = top(row) - TIE;
     let mut first = 0;

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Layout;
-use super::kernels::{self, Part};
+use super::{Aligned, Layout, Part, many_states, two_states};
 use super::special::add;
 use crate::aggregate::model::Movement;
 use crate::aggregate::posteriors::leader;
@@ -15,12 +14,13 @@ use crate::limits::Limit;
 const WEIGHTS: Limit =
     Limit { things: "entries in the workers' confusion matrices", most: 20_000_000 };
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub(in crate::aggregate) struct Beliefs {
     layout: Arc<Layout>,
     subtypes: usize,
     parts: Vec<Part>,
     counts: Vec<f64>,
+    log_odds: Aligned,
 }
 
 impl Beliefs {
@@ -30,23 +30,21 @@ impl Beliefs {
         let states = classes * subtypes;
         let remedy = "choose the method auto, bwa or vote, or check that the labels are classes";
         WEIGHTS.check(rows.saturating_mul(states), remedy)?;
+        let table = if states == 2 { rows.next_power_of_two() } else { rows * (states - 1) };
         let part = |index| {
             let slots = layout.slots_in(index);
-            let (shares, labels, counts) = if states == 2 {
-                (slots, 0, rows)
-            } else {
-                (slots * classes, slots, rows * states)
-            };
+            let (shares, labels) = if states == 2 { (slots, 0) } else { (slots * classes, slots) };
             Part {
                 shares: vec![0.0; shares],
                 labels: vec![0; labels],
-                counts: vec![0.0; counts],
+                counts: Aligned::zeros(table),
                 evidence: 0.0,
                 movement: Movement::default(),
             }
         };
         let parts = (0..layout.parts()).map(part).collect();
-        Ok(Self { layout, subtypes, parts, counts: vec![0.0; rows * states] })
+        let (counts, log_odds) = (vec![0.0; rows * states], Aligned::zeros(table));
+        Ok(Self { layout, subtypes, parts, counts, log_odds })
     }
 
     pub fn layout(&self) -> &Layout {
@@ -55,6 +53,10 @@ impl Beliefs {
 
     pub fn states(&self) -> usize {
         self.layout.classes() * self.subtypes
+    }
+
+    fn classes_kept(&self) -> usize {
+        if self.states() == 2 { 1 } else { self.layout.classes() }
     }
 
     /// The expected number of each cell's answers in each state, and in the last row of tasks.
@@ -66,7 +68,7 @@ impl Beliefs {
     /// given its share of a task, it fills a slice with fractions that sum to 1.
     pub fn reset(&mut self, mut split: impl FnMut(f64, &mut [f64])) {
         let (layout, classes, states) = (&self.layout, self.layout.classes(), self.states());
-        let answers = &layout.evidence.answers;
+        let (answers, kept) = (&layout.evidence.answers, self.classes_kept());
         self.counts.fill(0.0);
         let (counts, totals) = self.counts.split_at_mut(layout.cells.len() * states);
         let (mut shares, mut row) = (vec![0.0; classes], vec![0.0; states]);
@@ -89,14 +91,13 @@ impl Beliefs {
                     for &cell in batch.cells[column..].iter().step_by(batch.tasks.len()) {
                         add(&mut counts[cell as usize * states..][..states], &row);
                     }
-                    if states == 2 {
-                        part.shares[slot] = shares[1];
-                    } else {
-                        part.shares[slot * classes..][..classes].copy_from_slice(&shares);
-                        part.labels[slot] = leader(&shares) as u16;
+                    let places = part.shares[slot * kept + column..].iter_mut().step_by(batch.tasks.len());
+                    places.zip(&shares[classes - kept..]).for_each(|(place, &share)| *place = share);
+                    if let Some(label) = part.labels.get_mut(slot + column) {
+                        *label = leader(&shares) as u16;
                     }
-                    slot += 1;
                 }
+                slot += batch.tasks.len();
             }
         }
     }
@@ -104,28 +105,30 @@ impl Beliefs {
     /// Believes what `weights` imply. Returns the sum over tasks of the logarithm of their total
     /// weight, which is the log-likelihood if the weights are log-probabilities.
     pub fn update(&mut self, weights: &[f64]) -> (f64, Movement) {
-        let (layout, subtypes) = (&*self.layout, self.subtypes);
+        let (layout, subtypes, states) = (&*self.layout, self.subtypes, self.states());
+        for (odds, row) in self.log_odds.chunks_exact_mut(states - 1).zip(weights.chunks_exact(states)) {
+            odds.iter_mut().zip(&row[1..]).for_each(|(odds, weight)| *odds = weight - row[0]);
+        }
+        let log_odds = &*self.log_odds;
+        each_part(&mut self.parts, |index, part| match states {
+            2 => two_states::pass(layout, index, log_odds, part),
+            _ => many_states::pass(layout, index, subtypes, log_odds, part),
+        });
+
+        // The log-odds are done with, so their table takes the sum of the parts' counts.
+        let sums = &mut *self.log_odds;
+        sums.fill(0.0);
+        self.parts.iter().for_each(|part| add(sums, &part.counts));
+        let sizes = layout.cells.sizes().iter().copied().chain([layout.answered() as f64]);
+        let rows = self.counts.chunks_exact_mut(states).zip(weights.chunks_exact(states));
         let mut evidence = 0.0;
-        if self.states() == 2 {
-            let (weights, _) = weights.as_chunks::<2>();
-            let log_odds: Vec<_> = weights.iter().map(|[first, second]| second - first).collect();
-            each_part(&mut self.parts, |at, part| kernels::two_states(layout, at, &log_odds, part));
-            let mut seconds = vec![0.0; log_odds.len()];
-            self.parts.iter().for_each(|part| add(&mut seconds, &part.counts));
-            let sizes = layout.cells.sizes().iter().copied().chain([layout.answered() as f64]);
-            let (counts, _) = self.counts.as_chunks_mut::<2>();
-            for (((count, second), size), weight) in
-                counts.iter_mut().zip(seconds).zip(sizes).zip(weights)
-            {
-                *count = [(size - second).max(0.0), second];
-                evidence += size * weight[0];
+        for (((counts, weights), sums), size) in rows.zip(sums.chunks_exact(states - 1)).zip(sizes) {
+            let mut left = size;
+            for (count, &sum) in counts[1..].iter_mut().zip(sums) {
+                (*count, left) = (sum, left - sum);
             }
-        } else {
-            each_part(&mut self.parts, |at, part| {
-                kernels::many_states(layout, at, subtypes, weights, part);
-            });
-            self.counts.fill(0.0);
-            self.parts.iter().for_each(|part| add(&mut self.counts, &part.counts));
+            counts[0] = left.max(0.0);
+            evidence += size * weights[0];
         }
         let mut movement = Movement::default();
         for part in &self.parts {
@@ -139,13 +142,18 @@ impl Beliefs {
     pub fn scores(&self) -> Vec<f64> {
         let classes = self.layout.classes();
         let mut scores = vec![0.0; self.layout.evidence.answers.tasks().len() * classes];
-        let kept = if self.states() == 2 { 1 } else { classes };
-        let slots = self.parts.iter().flat_map(|part| part.shares.chunks_exact(kept));
-        for (shares, &task) in slots.zip(&self.layout.tasks) {
-            let row = &mut scores[task as usize * classes..][..classes];
-            match *shares {
-                [second] => row.copy_from_slice(&[1.0 - second, second]),
-                _ => row.copy_from_slice(shares),
+        let kept = self.classes_kept();
+        for (index, part) in self.parts.iter().enumerate() {
+            let mut shares = part.shares.iter();
+            for batch in self.layout.batches(index) {
+                for class in classes - kept..classes {
+                    for (&task, &share) in batch.tasks.iter().zip(&mut shares) {
+                        scores[task as usize * classes + class] = share;
+                        if kept == 1 {
+                            scores[task as usize * classes] = 1.0 - share;
+                        }
+                    }
+                }
             }
         }
         scores

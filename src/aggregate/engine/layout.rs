@@ -18,7 +18,7 @@ pub(in crate::aggregate) struct Layout {
     pub evidence: Evidence,
     pub cells: Cells,
     /// The task in each slot.
-    pub(super) tasks: Vec<u32>,
+    tasks: Vec<u32>,
     /// The cell of each answer: within a batch, every task's first answer, then every second one.
     answer_cells: Vec<u32>,
     batches: Vec<BatchPlace>,

@@ -106,6 +106,12 @@ pub fn sum_ln_gamma(values: &[f64]) -> f64 {
     sum
 }
 
+/// The larger of two numbers, without the check for NaN that slows `f64::max`.
+#[inline(always)]
+pub fn larger(a: f64, b: f64) -> f64 {
+    if b > a { b } else { a }
+}
+
 /// Adds `values` to `sums`, as far as the shorter goes.
 #[inline(always)]
 pub fn add(sums: &mut [f64], values: &[f64]) {
