@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Aligned, Layout, Part, many_states, two_states};
 use super::special::add;
+use super::{Aligned, Layout, Part, many_states, two_states};
 use crate::aggregate::model::Movement;
 use crate::aggregate::posteriors::leader;
 use crate::error::Result;
@@ -30,7 +30,7 @@ impl Beliefs {
         let states = classes * subtypes;
         let remedy = "choose the method auto, bwa or vote, or check that the labels are classes";
         WEIGHTS.check(rows.saturating_mul(states), remedy)?;
-        let table = if states == 2 { rows.next_power_of_two() } else { rows * (states - 1) };
+        let table = rows * (states - 1);
         let part = |index| {
             let slots = layout.slots_in(index);
             let (shares, labels) = if states == 2 { (slots, 0) } else { (slots * classes, slots) };
@@ -88,11 +88,14 @@ impl Beliefs {
                         subtypes.iter_mut().for_each(|subtype| *subtype *= *share);
                     }
                     add(totals, &row);
-                    for &cell in batch.cells[column..].iter().step_by(batch.tasks.len()) {
+                    for &cell in &batch.cells[column * batch.depth..][..batch.depth] {
                         add(&mut counts[cell as usize * states..][..states], &row);
                     }
-                    let places = part.shares[slot * kept + column..].iter_mut().step_by(batch.tasks.len());
-                    places.zip(&shares[classes - kept..]).for_each(|(place, &share)| *place = share);
+                    let places =
+                        part.shares[slot * kept + column..].iter_mut().step_by(batch.tasks.len());
+                    places
+                        .zip(&shares[classes - kept..])
+                        .for_each(|(place, &share)| *place = share);
                     if let Some(label) = part.labels.get_mut(slot + column) {
                         *label = leader(&shares) as u16;
                     }
@@ -106,7 +109,9 @@ impl Beliefs {
     /// weight, which is the log-likelihood if the weights are log-probabilities.
     pub fn update(&mut self, weights: &[f64]) -> (f64, Movement) {
         let (layout, subtypes, states) = (&*self.layout, self.subtypes, self.states());
-        for (odds, row) in self.log_odds.chunks_exact_mut(states - 1).zip(weights.chunks_exact(states)) {
+        for (odds, row) in
+            self.log_odds.chunks_exact_mut(states - 1).zip(weights.chunks_exact(states))
+        {
             odds.iter_mut().zip(&row[1..]).for_each(|(odds, weight)| *odds = weight - row[0]);
         }
         let log_odds = &*self.log_odds;
@@ -122,7 +127,8 @@ impl Beliefs {
         let sizes = layout.cells.sizes().iter().copied().chain([layout.answered() as f64]);
         let rows = self.counts.chunks_exact_mut(states).zip(weights.chunks_exact(states));
         let mut evidence = 0.0;
-        for (((counts, weights), sums), size) in rows.zip(sums.chunks_exact(states - 1)).zip(sizes) {
+        for (((counts, weights), sums), size) in rows.zip(sums.chunks_exact(states - 1)).zip(sizes)
+        {
             let mut left = size;
             for (count, &sum) in counts[1..].iter_mut().zip(sums) {
                 (*count, left) = (sum, left - sum);

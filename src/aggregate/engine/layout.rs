@@ -19,7 +19,7 @@ pub(in crate::aggregate) struct Layout {
     pub cells: Cells,
     /// The task in each slot.
     tasks: Vec<u32>,
-    /// The cell of each answer: within a batch, every task's first answer, then every second one.
+    /// The cell of each answer, slot by slot.
     answer_cells: Vec<u32>,
     batches: Vec<BatchPlace>,
     /// Runs of batches that can be worked on side by side.
@@ -36,7 +36,8 @@ struct BatchPlace {
 /// Tasks that have the same number of answers and the same gold label, if any.
 pub(super) struct Batch<'a> {
     pub tasks: &'a [u32],
-    /// Rows as long as `tasks`.
+    /// The number of answers to each task.
+    pub depth: usize,
     pub cells: &'a [u32],
     pub gold: Option<usize>,
 }
@@ -51,19 +52,16 @@ impl Layout {
         tasks.retain(|&task| kind(task).0 > 0);
         tasks.sort_by_key(|&task| kind(task));
 
-        let mut answer_cells = vec![0; answers.len()];
+        let mut answer_cells = Vec::with_capacity(answers.len());
         let mut batches: Vec<BatchPlace> = Vec::new();
-        let (mut slot, mut start) = (0, 0);
         for batch in tasks.chunk_by(|&a, &b| kind(a) == kind(b)).flat_map(|run| run.chunks(BATCH)) {
-            let (depth, gold) = kind(batch[0]);
-            for (column, &task) in batch.iter().enumerate() {
-                for (row, &cell) in numbered[answers.range(task as usize)].iter().enumerate() {
-                    answer_cells[start + row * batch.len() + column] = cell;
-                }
+            let (slot, start) =
+                (batches.last().map_or(0, |last| last.slots.end), answer_cells.len());
+            for &task in batch {
+                answer_cells.extend_from_slice(&numbered[answers.range(task as usize)]);
             }
-            let (slots, answers) = (slot..slot + batch.len(), start..start + depth * batch.len());
-            (slot, start) = (slots.end, answers.end);
-            batches.push(BatchPlace { slots, answers, gold });
+            let (slots, answers) = (slot..slot + batch.len(), start..answer_cells.len());
+            batches.push(BatchPlace { slots, answers, gold: kind(batch[0]).1 });
         }
         let parts = divide(&batches, answers.len(), cells.len());
         Ok(Self { evidence: evidence.clone(), cells, tasks, answer_cells, batches, parts })
@@ -89,6 +87,7 @@ impl Layout {
     pub(super) fn batches(&self, part: usize) -> impl Iterator<Item = Batch<'_>> {
         self.batches[self.parts[part].clone()].iter().map(|place| Batch {
             tasks: &self.tasks[place.slots.clone()],
+            depth: place.answers.len() / place.slots.len(),
             cells: &self.answer_cells[place.answers.clone()],
             gold: place.gold.map(usize::from),
         })

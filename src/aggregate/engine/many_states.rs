@@ -12,49 +12,44 @@ use super::{Layout, Part};
 use crate::aggregate::model::Movement;
 use crate::aggregate::posteriors::TIE;
 
-/// Gives the usual numbers of states a copy of the call each, in which short loops are unrolled.
-macro_rules! unrolled {
-    ($function:ident($states:expr, $($argument:expr),*)) => {
-        match $states {
-            2 => $function(2, $($argument),*),
-            3 => $function(3, $($argument),*),
-            4 => $function(4, $($argument),*),
-            5 => $function(5, $($argument),*),
-            8 => $function(8, $($argument),*),
-            11 => $function(11, $($argument),*),
-            14 => $function(14, $($argument),*),
-            19 => $function(19, $($argument),*),
-            states => $function(states, $($argument),*),
-        }
-    };
-}
-
 /// Each class has `subtypes` states, side by side.
 #[multiversion(targets("x86_64+avx2"))]
-pub(super) fn pass(layout: &Layout, index: usize, subtypes: usize, log_odds: &[f64], part: &mut Part) {
+pub(super) fn pass(
+    layout: &Layout,
+    index: usize,
+    subtypes: usize,
+    log_odds: &[f64],
+    part: &mut Part,
+) {
     let classes = layout.classes();
     let states = classes * subtypes;
+    let others = states - 1;
     part.counts.fill(0.0);
     let (mut evidence, mut movement) = (0.0, Movement::default());
     let (mut rows, mut columns) = (vec![0.0; BATCH * states], vec![0.0; BATCH * states]);
     let (mut shares, mut labels) = (&mut part.shares[..], &mut part.labels[..]);
     for batch in layout.batches(index) {
         let width = batch.tasks.len();
-        let (rows, columns) = (&mut rows[..width * (states - 1)], &mut columns[..width * states]);
+        let (rows, columns) = (&mut rows[..width * others], &mut columns[..width * states]);
         columns[..width].fill(0.0);
-unrolled!(gather(states - 1, &batch, log_odds, rows, &mut columns[width..]));
+        unrolled!(others in [2, 3, 4, 5, 8, 11, 14, 19] => {
+            gather(others, &batch, log_odds, rows, &mut columns[width..])
+        });
         if let Some(gold) = batch.gold {
             columns[..gold * subtypes * width].fill(f64::NEG_INFINITY);
             columns[(gold + 1) * subtypes * width..].fill(f64::NEG_INFINITY);
         }
         evidence += softmax(columns, width);
-        unrolled!(scatter(states - 1, &batch, &columns[width..], rows, &mut part.counts));
+        unrolled!(others in [2, 3, 4, 5, 8, 11, 14, 19] => {
+            scatter(others, &batch, &columns[width..], rows, &mut part.counts)
+        });
 
         let (own_shares, own_labels);
         (own_shares, shares) = shares.split_at_mut(width * classes);
         (own_labels, labels) = labels.split_at_mut(width);
         let largest_change = keep_shares(columns, width, subtypes, own_shares);
-        movement.include(Movement { largest_change, labels_changed: relabel(own_shares, own_labels) });
+        movement
+            .include(Movement { largest_change, labels_changed: relabel(own_shares, own_labels) });
     }
     (part.evidence, part.movement) = (evidence, movement);
 }
@@ -63,11 +58,9 @@ unrolled!(gather(states - 1, &batch, log_odds, rows, &mut columns[width..]));
 #[inline(always)]
 fn gather(states: usize, batch: &Batch, weights: &[f64], rows: &mut [f64], columns: &mut [f64]) {
     let (width, prior) = (batch.tasks.len(), &weights[weights.len() - states..][..states]);
-    for row in rows.chunks_exact_mut(states) {
+    for (row, cells) in rows.chunks_exact_mut(states).zip(batch.cells.chunks_exact(batch.depth)) {
         row.copy_from_slice(prior);
-    }
-    for cells in batch.cells.chunks_exact(width) {
-        for (row, &cell) in rows.chunks_exact_mut(states).zip(cells) {
+        for &cell in cells {
             add_row(row, &weights[cell as usize * states..][..states]);
         }
     }
@@ -88,8 +81,8 @@ fn scatter(states: usize, batch: &Batch, columns: &[f64], rows: &mut [f64], coun
             row[state] = entry;
         }
     }
-    for cells in batch.cells.chunks_exact(width) {
-        for (row, &cell) in rows.chunks_exact(states).zip(cells) {
+    for (row, cells) in rows.chunks_exact(states).zip(batch.cells.chunks_exact(batch.depth)) {
+        for &cell in cells {
             add_row(&mut counts[cell as usize * states..][..states], row);
         }
     }
@@ -100,7 +93,8 @@ fn scatter(states: usize, batch: &Batch, columns: &[f64], rows: &mut [f64], coun
 fn add_row(sums: &mut [f64], values: &[f64]) {
     let (sums, values) = (sums.as_chunks_mut::<4>(), values.as_chunks::<4>());
     for (sums, values) in sums.0.iter_mut().zip(values.0) {
-        *sums = [sums[0] + values[0], sums[1] + values[1], sums[2] + values[2], sums[3] + values[3]];
+        *sums =
+            [sums[0] + values[0], sums[1] + values[1], sums[2] + values[2], sums[3] + values[3]];
     }
     add(sums.1, values.1);
 }
@@ -111,7 +105,8 @@ fn tops(columns: &[f64], width: usize) -> [f64; BATCH] {
     let mut tops = [f64::NEG_INFINITY; BATCH];
     for column in columns.chunks_exact(width) {
         for (top, &entry) in tops.iter_mut().zip(column) {
-            *top = larger(*top, entry);
+            // Here `larger` would compile to a masked store, which is slow on some processors.
+            *top = top.max(entry);
         }
     }
     tops
@@ -122,10 +117,10 @@ fn tops(columns: &[f64], width: usize) -> [f64; BATCH] {
 fn softmax(columns: &mut [f64], width: usize) -> f64 {
     let (mut tops, mut totals) = (tops(columns, width), [0.0; BATCH]);
     for column in columns.chunks_exact_mut(width) {
-        for ((entry, top), total) in column.iter_mut().zip(&tops).zip(&mut totals) {
+        for (entry, top) in column.iter_mut().zip(&tops) {
             *entry = exp(*entry - top);
-            *total += *entry;
         }
+        add(&mut totals, column);
     }
     for (top, total) in tops[..width].iter_mut().zip(&mut totals) {
         *top += ln(*total);
@@ -143,7 +138,9 @@ fn softmax(columns: &mut [f64], width: usize) -> f64 {
 #[inline(always)]
 fn keep_shares(columns: &mut [f64], width: usize, subtypes: usize, shares: &mut [f64]) -> f64 {
     let mut changes = [0.0; BATCH];
-    for (class, shares) in columns.chunks_exact_mut(width * subtypes).zip(shares.chunks_exact_mut(width)) {
+    for (class, shares) in
+        columns.chunks_exact_mut(width * subtypes).zip(shares.chunks_exact_mut(width))
+    {
         let (sums, others) = class.split_at_mut(width);
         for other in others.chunks_exact(width) {
             add(sums, other);
@@ -159,10 +156,10 @@ fn keep_shares(columns: &mut [f64], width: usize, subtypes: usize, shares: &mut 
 /// Gives each task the first class that ties for the best share, and counts the changes.
 #[inline(always)]
 fn relabel(shares: &[f64], labels: &mut [u16]) -> usize {
-    let (tops, mut leaders) = (tops(shares, labels.len()), [0_u64; BATCH]);
-    for (class, column) in shares.chunks_exact(labels.len()).enumerate().rev() {
+    let (tops, mut leaders) = (tops(shares, labels.len()), [f64::MAX; BATCH]);
+    for (class, column) in shares.chunks_exact(labels.len()).enumerate() {
         for ((leader, &share), top) in leaders.iter_mut().zip(column).zip(&tops) {
-            *leader = std::hint::select_unpredictable(share >= top - TIE, class as u64, *leader);
+            *leader = leader.min(if share >= top - TIE { class as f64 } else { f64::MAX });
         }
     }
     let mut changed = 0;

@@ -12,6 +12,20 @@
 //! The work is cut into parts by size alone and their sums are added in order, and no kernel fuses
 //! or reorders arithmetic. Results therefore depend on neither threads nor instruction set.
 
+/// Evaluates `$body` for a length. Each of the usual lengths gets a copy of it, in which that length
+/// is a constant and loops over it are unrolled.
+macro_rules! unrolled {
+    ($length:ident in [$($usual:literal),*] => $body:expr) => {
+        match $length {
+            $($usual => {
+                let $length = $usual;
+                $body
+            })*
+            _ => $body,
+        }
+    };
+}
+
 mod aligned;
 mod beliefs;
 mod cells;

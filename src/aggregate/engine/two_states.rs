@@ -2,14 +2,11 @@
 
 use multiversion::multiversion;
 
-use super::{Layout, Part};
 use super::layout::BATCH;
 use super::special::{exp, fold_lanes, larger, ln};
+use super::{Layout, Part};
 use crate::aggregate::model::Movement;
 use crate::aggregate::posteriors::TIE;
-
-/// The number of tasks whose sums are held in registers at once.
-const TILE: usize = 8;
 
 /// Whether the second of two classes leads, rather than trails or ties.
 #[inline(always)]
@@ -28,17 +25,22 @@ pub(super) fn pass(layout: &Layout, index: usize, log_odds: &[f64], part: &mut P
         let (odds, shares, scratch) =
             (&mut odds[..width], &mut shares[..width], &mut scratch[..width]);
         odds.fill(log_odds[prior_row]);
-        gather(batch.cells, log_odds, odds);
+        let depth = batch.depth;
+        unrolled!(depth in [1, 2, 3, 4, 5, 6, 7] => gather(depth, batch.cells, log_odds, odds));
 
         if let Some(class) = batch.gold {
             shares.fill(class as f64);
             evidence += class as f64 * fold_lanes(odds, 0.0, |a, b| a + b);
         } else {
+            // Two short loops overlap their slow steps better than one long one.
+            for (lesser, odds) in scratch.iter_mut().zip(&*odds) {
+                *lesser = exp(-odds.abs());
+            }
             for ((odds, share), total) in odds.iter_mut().zip(&mut *shares).zip(&mut *scratch) {
-                let lesser = exp(-odds.abs());
-                *total = 1.0 + lesser;
+                let lesser = *total;
+                *total += 1.0;
                 *share = if *odds > 0.0 { 1.0 } else { lesser } / *total;
-                *odds = larger(0.0, *odds);
+                *odds = odds.max(0.0);
             }
             // No total exceeds 2, so one logarithm of their product serves the whole batch.
             evidence += fold_lanes(odds, 0.0, |a, b| a + b);
@@ -65,63 +67,26 @@ pub(super) fn pass(layout: &Layout, index: usize, log_odds: &[f64], part: &mut P
     for batch in layout.batches(index) {
         let shares;
         (shares, kept) = kept.split_at(batch.tasks.len());
-        scatter(batch.cells, shares, counts);
+        let depth = batch.depth;
+        unrolled!(depth in [1, 2, 3, 4, 5, 6, 7] => scatter(depth, batch.cells, shares, counts));
         counts[prior_row] += fold_lanes(shares, 0.0, |a, b| a + b);
     }
 }
 
-/// Adds the weight of each row's cell to its column's sum.
+/// Adds the weights of each task's cells to its sum.
 #[inline(always)]
-fn gather(cells: &[u32], weights: &[f64], sums: &mut [f64]) {
-    let (width, mask) = (sums.len(), mask_for(weights));
-    let weights = &weights[..=mask];
-    let (tiles, rest) = sums.as_chunks_mut::<TILE>();
-    for (index, tile) in tiles.iter_mut().enumerate() {
-        let mut sums = *tile;
-        for row in tile_rows(cells, width, index) {
-            for (sum, &cell) in sums.iter_mut().zip(row) {
-                *sum += weights[cell as usize & mask];
-            }
-        }
-        *tile = sums;
-    }
-    for (column, sum) in (width - rest.len()..).zip(rest) {
-        cells[column..].iter().step_by(width).for_each(|&cell| *sum += weights[cell as usize]);
+fn gather(depth: usize, cells: &[u32], weights: &[f64], sums: &mut [f64]) {
+    for (sum, cells) in sums.iter_mut().zip(cells.chunks_exact(depth)) {
+        *sum = cells.iter().fold(*sum, |sum, &cell| sum + weights[cell as usize]);
     }
 }
 
-/// Adds each column's share to the counts of its cells.
+/// Adds each task's share to the counts of its cells.
 #[inline(always)]
-fn scatter(cells: &[u32], shares: &[f64], counts: &mut [f64]) {
-    let (width, mask) = (shares.len(), mask_for(counts));
-    let counts = &mut counts[..=mask];
-    let (tiles, rest) = shares.as_chunks::<TILE>();
-    for (index, &tile) in tiles.iter().enumerate() {
-        for row in tile_rows(cells, width, index) {
-            for (share, &cell) in tile.iter().zip(row) {
-                counts[cell as usize & mask] += share;
-            }
+fn scatter(depth: usize, cells: &[u32], shares: &[f64], counts: &mut [f64]) {
+    for (&share, cells) in shares.iter().zip(cells.chunks_exact(depth)) {
+        for &cell in cells {
+            counts[cell as usize] += share;
         }
     }
-    for (column, share) in (width - rest.len()..).zip(rest) {
-        cells[column..].iter().step_by(width).for_each(|&cell| counts[cell as usize] += share);
-    }
-}
-
-/// Tables are padded to a power of two. Masking a cell then changes nothing, but shows the compiler
-/// that it needs no bounds check.
-#[inline(always)]
-fn mask_for(table: &[f64]) -> usize {
-    debug_assert!(table.len().is_power_of_two());
-    table.len().saturating_sub(1)
-}
-
-#[inline(always)]
-fn tile_rows(cells: &[u32], width: usize, tile: usize) -> impl Iterator<Item = &[u32; TILE]> {
-    let mut start = tile * TILE;
-    std::iter::from_fn(move || {
-        let row = cells.get(start..start + TILE)?.first_chunk();
-        start += width;
-        row
-    })
 }

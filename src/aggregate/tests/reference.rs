@@ -78,3 +78,83 @@ fn dawid_skene_follows_the_textbook() {
         }
     }
 }
+
+/// Checks the posteriors of the first iterations against `log_weight(posteriors, task, class)`.
+fn assert_follows(method: Method, log_weight: impl Fn(&Answers, &Table, usize, usize) -> f64) {
+    for classes in [2, 4] {
+        let (answers, _) = crowd(8, [30, 6, classes, 2]);
+        let mut aggregator = prepared(&answers, &Settings::of(method), &[]);
+        let mut posteriors = shares(&answers);
+        for _ in 0..3 {
+            let before = posteriors.clone();
+            aggregator.step();
+            for task in answered(&answers) {
+                let weights: Vec<_> = (0..classes)
+                    .map(|class| log_weight(&answers, &before, task, class).exp())
+                    .collect();
+                posteriors[task] =
+                    weights.iter().map(|weight| weight / weights.iter().sum::<f64>()).collect();
+                assert_close(aggregator.posteriors().row(task)[1], posteriors[task][1], 1e-8);
+            }
+        }
+    }
+}
+
+fn class_size(answers: &Answers, posteriors: &Table, class: usize) -> f64 {
+    answered(answers).map(|task| posteriors[task][class]).sum()
+}
+
+#[test]
+fn one_coin_follows_the_textbook() {
+    assert_follows(Method::OneCoin, |answers, posteriors, task, class| {
+        let (counts, others) = (counts(answers, posteriors), answers.classes().len() as f64 - 1.0);
+        let chance = |answer: Answer| {
+            let matrix = &counts[answer.worker as usize];
+            let right: f64 = matrix.iter().enumerate().map(|(class, row)| row[class]).sum();
+            let accuracy = (right + 4.0) / (matrix.iter().flatten().sum::<f64>() + 4.0 + others);
+            if usize::from(answer.class) == class { accuracy } else { (1.0 - accuracy) / others }
+        };
+        ((class_size(answers, posteriors, class) + 1.0)
+            * answers.of_task(task).map(chance).product::<f64>())
+        .ln()
+    });
+}
+
+#[test]
+fn ibcc_follows_the_textbook() {
+    let digamma = |x: f64| (libm::lgamma(x + 1e-5) - libm::lgamma(x - 1e-5)) / 2e-5;
+    assert_follows(Method::Ibcc, |answers, posteriors, task, class| {
+        let counts = counts(answers, posteriors);
+        let expected_log = |answer: Answer| {
+            let (row, label) = (&counts[answer.worker as usize][class], usize::from(answer.class));
+            let imagined = if label == class { 4.0 } else { 1.0 };
+            digamma(row[label] + imagined)
+                - digamma(row.iter().sum::<f64>() + 3.0 + row.len() as f64)
+        };
+        digamma(class_size(answers, posteriors, class) + 1.0)
+            + answers.of_task(task).map(expected_log).sum::<f64>()
+    });
+}
+
+#[test]
+fn an_evidence_lower_bound_is_exact_when_every_class_is_known() {
+    // With flat priors, two tasks of different classes have the chance 1/2 × 1/3. The worker is
+    // right on x with the chance 4/5, and wrong on y with the chance 1/5.
+    let answers =
+        Arc::new(Answers::from_rows(&[("1", "a", "x"), ("2", "a", "x"), ("3", "b", "y")]));
+    let answers = Arc::new(answers.filtered(|answer| answer.task < 2));
+    let aggregator = finished(&answers, &Settings::of(Method::Ibcc), &[Some(0), Some(1), None]);
+    assert_close(aggregator.trace()[1].objective.unwrap(), (1.0_f64 / 6.0 * 0.8 * 0.2).ln(), 1e-11);
+}
+
+#[test]
+fn bwa_matches_a_hand_worked_iteration() {
+    // The shares of y are 1/2 and 1, so the error rate is 1/8 and there are 15/4 imaginary mistakes.
+    // Both workers get the precision 17 / (15/4 + 1/4), and the mean share is 3/4.
+    let answers =
+        Answers::from_rows(&[("1", "a", "x"), ("1", "b", "y"), ("2", "a", "y"), ("2", "b", "y")]);
+    let mut aggregator = prepared(&Arc::new(answers), &Settings::of(Method::Bwa), &[]);
+    aggregator.step();
+    assert_close(aggregator.posteriors().row(0)[1], (0.75 + 4.25) / 9.5, 1e-12);
+    assert_close(aggregator.posteriors().row(1)[1], (0.75 + 8.5) / 9.5, 1e-12);
+}

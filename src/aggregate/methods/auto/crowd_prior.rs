@@ -149,3 +149,49 @@ fn posterior_mean(candidates: &[f64], evidence: &[f64]) -> f64 {
     normalise(&mut weights);
     weights.iter().zip(candidates).map(|(weight, candidate)| weight * candidate).sum()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::aggregate::engine::Layout;
+    use crate::aggregate::model::Evidence;
+    use crate::records::{Answer, Answers, Names};
+
+    /// The prior learnt from 20 workers who answer 400 gold tasks, whose classes take turns.
+    fn learnt(answer: impl Fn(u32, u32, u16) -> u16) -> CrowdPrior {
+        let truth = |task: u32| (task % 4) as u16;
+        let pairs = (0..400).flat_map(|task| (0..20).map(move |worker| (task, worker)));
+        let given = pairs.map(|(task, worker)| Answer {
+            task,
+            worker,
+            class: answer(task / 4, worker, truth(task)),
+        });
+        let [tasks, workers, classes] = [400, 20, 4].map(|count| Names::numbered("", count));
+        let answers = Arc::new(Answers::new(tasks, workers, classes, given.collect()));
+        let gold = Arc::new((0..400).map(|task| Some(truth(task))).collect());
+        let layout = Layout::new(&Evidence { answers, gold }).unwrap();
+        let mut beliefs = Beliefs::new(Arc::new(layout), 1).unwrap();
+        beliefs.reset(|_, only| only[0] = 1.0);
+        CrowdPrior::learn(&beliefs)
+    }
+
+    #[test]
+    fn alike_workers_give_a_strong_prior_with_their_accuracy_and_their_near_misses() {
+        let prior = learnt(|round, _, truth| if round % 5 == 0 { truth ^ 1 } else { truth });
+        assert!((prior.mean_accuracy - 0.8).abs() < 0.03, "{}", prior.mean_accuracy);
+        let WorkerPrior { imagined, row_total } = prior.workers;
+        assert!(row_total > 100.0, "{row_total}");
+        // The first cell is the first worker's answer of class 0, by true class.
+        let [right, near, far] = [0, 1, 2].map(|truth| imagined[truth] / row_total);
+        assert!((right - 0.8).abs() < 0.01 && near > 0.18 && far < 0.01, "{right} {near} {far}");
+    }
+
+    #[test]
+    fn workers_with_biases_of_their_own_give_a_weak_prior() {
+        let prior =
+            learnt(|round, worker, truth| if round % 2 == 0 { (worker % 4) as u16 } else { truth });
+        assert!(prior.workers.row_total < 6.0, "{}", prior.workers.row_total);
+    }
+}

@@ -1,30 +1,175 @@
-//! The Methods view.
+//! The Methods view: every aggregation method on the same answers, side by side.
 
-use ratatui::layout::Rect;
+mod disputes;
+mod panes;
+mod standings;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use standings::Standings;
 
 use super::View;
-use crate::tui::keys::Binding;
-use crate::tui::session::Session;
-use crate::tui::widgets::Pen;
+use crate::aggregate::{Method, Settings};
+use crate::study::labelling::{Dataset, Labelling};
+use crate::tui::jobs::{Job, Same};
+use crate::tui::keys::Key::{Char, Down, Enter, PageDown, PageUp, Up};
+use crate::tui::keys::{Binding, bind};
+use crate::tui::session::{Session, Step};
+use crate::tui::widgets::{Motion, Pen, Selection};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pane {
+    Methods,
+    Disputes,
+    Agreement,
+    About,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Action {
+    Use,
+    Move(Motion),
+}
 
 #[derive(Default)]
-pub(super) struct MethodsView;
+pub(super) struct MethodsView {
+    contest: Option<Contest>,
+    method: Selection,
+    task: Selection,
+}
+
+/// A comparison, finished or under way.
+struct Contest {
+    inputs: Inputs,
+    job: Job<()>,
+    /// Where the job leaves each newer state.
+    mailbox: Arc<Mutex<Option<Standings>>>,
+    standings: Standings,
+}
+
+/// What the comparison depends on. Neither the chosen method nor the iteration is part of it.
+type Inputs = (Same<Dataset>, Vec<u32>, Settings);
+
+fn inputs(labelling: &Labelling) -> Inputs {
+    let settings = Settings { method: Method::default(), ..labelling.settings().clone() };
+    (Same(labelling.dataset().clone()), labelling.excluded().to_vec(), settings)
+}
 
 impl View for MethodsView {
-    type Pane = ();
-    type Action = ();
+    type Pane = Pane;
+    type Action = Action;
 
     const NAME: &'static str = "Methods";
-    const KEYS: &'static [Binding<()>] = &[];
+    const KEYS: &'static [Binding<Action>] = &[
+        bind(&[Enter], Action::Use, "use method", "Use the chosen method in every view"),
+        bind(&[Up, Char('k')], Action::Move(Motion::Up), "", "The row above"),
+        bind(&[Down, Char('j')], Action::Move(Motion::Down), "", "The row below"),
+        bind(&[PageUp], Action::Move(Motion::PageUp), "", "A page up"),
+        bind(&[PageDown], Action::Move(Motion::PageDown), "", "A page down"),
+        bind(&[Char('g')], Action::Move(Motion::First), "", "The first row"),
+        bind(&[Char('G')], Action::Move(Motion::Last), "", "The last row"),
+    ];
 
-    fn layout(&self, area: Rect, _: &Session) -> Vec<((), Rect)> {
-        vec![((), area)]
+    fn layout(&self, area: Rect, _: &Session) -> Vec<(Pane, Rect)> {
+        let Some(Contest { standings, .. }) = &self.contest else {
+            return vec![(Pane::Methods, area)];
+        };
+        let table_height = standings.entries.len() as u16 + 3;
+        let (methods, agreement, about, disputes);
+        if area.width >= 140 && area.height >= 32 {
+            let upper;
+            [upper, about, disputes] =
+                Layout::vertical([Length(table_height + 3), Length(8), Fill(1)]).areas(area);
+            [methods, agreement] = Layout::horizontal([Fill(1); 2]).areas(upper);
+        } else {
+            let upper;
+            [upper, disputes] = Layout::vertical([Length(table_height), Fill(1)]).areas(area);
+            let width = Length(if area.width >= 110 { 68 } else { 50 });
+            [methods, about] = Layout::horizontal([width, Fill(1)]).areas(upper);
+            agreement = Rect::ZERO;
+        }
+        vec![
+            (Pane::Methods, methods),
+            (Pane::Disputes, disputes),
+            (Pane::Agreement, agreement),
+            (Pane::About, about),
+        ]
     }
 
-    fn draw(&self, (): (), pen: &mut Pen, area: Rect, _: &Session) {
-        let inside = pen.panel(area, Self::NAME);
-        pen.notice(inside, "This view is not built yet.");
+    fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
+        let Some(Contest { standings, .. }) = &self.contest else {
+            return session.draw_waiting(pen, area, Self::NAME);
+        };
+        let in_use = session.scenario().settings().em.method;
+        match pane {
+            Pane::Methods => panes::methods(pen, area, standings, &self.method, in_use),
+            Pane::Disputes => disputes::draw(pen, area, standings, &self.task),
+            Pane::Agreement => panes::agreement(pen, area, standings),
+            Pane::About => panes::about(pen, area, standings, self.method.index),
+        }
     }
 
-    fn act(&mut self, (): (), (): (), _: &mut Session) {}
+    fn act(&mut self, action: Action, pane: Pane, session: &mut Session) {
+        let Some(Contest { standings, .. }) = &self.contest else { return };
+        match action {
+            Action::Move(motion) if pane == Pane::Disputes => {
+                self.task.apply(motion, standings.disputed.len())
+            }
+            Action::Move(motion) => self.method.apply(motion, standings.entries.len()),
+            Action::Use => {
+                let method = standings.entries[self.method.index].0;
+                match session.edit([("em.method", method.name())]) {
+                    Ok(()) => {
+                        session.step(Step::End);
+                        session.say(format!("now using {method}; view 3 shows its trace"));
+                    }
+                    Err(error) => session.complain(error),
+                }
+            }
+        }
+    }
+
+    fn refresh(&mut self, session: &mut Session) {
+        let Some(labelling) = session.run().map(|run| run.labelling().clone()) else {
+            self.contest = None;
+            return;
+        };
+        let inputs = inputs(&labelling);
+        let Some(contest) = self.contest.as_mut().filter(|contest| contest.inputs == inputs) else {
+            let in_use = labelling.settings().method;
+            let contest = Contest::start(inputs, Standings::new(labelling), session);
+            let entries = &contest.standings.entries;
+            self.method.index = entries.iter().position(|entry| entry.0 == in_use).unwrap_or(0);
+            self.contest = Some(contest);
+            return;
+        };
+        if let Some(newer) = contest.mailbox.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            contest.standings = newer;
+        }
+        if let Some(Err(error)) = contest.job.poll() {
+            session.complain(error);
+        }
+    }
+}
+
+impl Contest {
+    fn start(inputs: Inputs, standings: Standings, session: &Session) -> Self {
+        let mailbox = Arc::new(Mutex::new(None));
+        let (outbox, work) = (mailbox.clone(), standings.clone());
+        let post =
+            move |newer| *outbox.lock().unwrap_or_else(PoisonError::into_inner) = Some(newer);
+        let job = session.jobs.spawn(move |progress| work.complete(progress, post));
+        Self { inputs, job, mailbox, standings }
+    }
+}
+
+/// A method's name in the four columns that a heading can spare.
+fn short_name(method: Method) -> &'static str {
+    match method {
+        Method::DawidSkene => "d-s",
+        Method::OneCoin => "coin",
+        other => other.name(),
+    }
 }
