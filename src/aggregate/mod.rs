@@ -19,8 +19,8 @@ mod tests;
 mod vote;
 
 pub use aggregator::{Aggregator, Iteration, Stop};
-pub(crate) use check::{Check, ClassCheck};
-pub(crate) use confusion::{Confusions, confusions};
+pub(crate) use check::Check;
+pub(crate) use confusion::confusions;
 pub use posteriors::Posteriors;
 pub(crate) use repeated::Repeated;
 pub(crate) use settings::{MOST_ITERATIONS, MOST_SMOOTHING};

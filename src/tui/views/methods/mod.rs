@@ -173,3 +173,25 @@ fn short_name(method: Method) -> &'static str {
         other => other.name(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::tui::tests::Bench;
+
+    /// `a` alone says cat on t3, and says it three times.
+    const ANSWERS: &str = "task,worker,label\nt1,a,cat\nt1,b,cat\nt1,c,cat\nt2,a,dog\nt2,b,dog\n\
+                           t2,c,dog\nt3,a,cat\nt3,a,cat\nt3,a,cat\nt3,b,dog\nt3,c,dog\n";
+
+    #[test]
+    fn the_disputed_task_is_listed_and_enter_adopts_the_chosen_method() {
+        let mut bench = Bench::with_files(&[("answers.csv", ANSWERS)]);
+        bench
+            .press("M")
+            .shows("● dawid-skene")
+            .shows("1 of 3 tasks")
+            .shows("t3 got cat ×3, dog ×2");
+        assert!(!bench.screen().contains("accuracy"), "there is no truth to score by");
+        bench.press("G enter").shows("● auto").shows("About auto");
+        assert_eq!(bench.value("em.method"), "auto");
+    }
+}
