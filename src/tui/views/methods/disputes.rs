@@ -30,7 +30,7 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, standings: &Standings, chosen: &Se
     let truth = standings.basis.dataset().truth();
     let legend = if truth.is_some() { "✗ wrong" } else { "• unlike the vote" };
     let (name, given) = (answers.tasks().get(task), tally(answers, task));
-    pen.footer(area, Span::styled(format!("{legend} · {name} got {given}"), theme::MUTED));
+    pen.footer(area, Span::styled(format!("{legend} · on task {name}, {given}"), theme::MUTED));
 
     let rivals: Vec<_> = standings.rivals().collect();
     let label_columns = (rivals.len() + usize::from(truth.is_some())) as u16;
@@ -45,7 +45,7 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, standings: &Standings, chosen: &Se
     columns.extend(truth.map(|_| Column::text(" truth", width)));
     let heading = |&index: &usize| format!(" {}", short_name(standings.entries[index].0));
     columns.extend(rivals.iter().map(|index| Column::text(heading(index), width)));
-    columns.push(Column::text(" answers", 16).growing());
+    columns.push(Column::text(" answers", 20).growing());
 
     pen.table(inside, &columns, disputed.len(), Some(chosen), |row| {
         let task = disputed[row];
@@ -69,13 +69,14 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, standings: &Standings, chosen: &Se
     });
 }
 
-/// A task's answers, such as `yes ×3, no ×2`.
+/// A task's answers, such as `3 said yes, 2 said no`.
 fn tally(answers: &Answers, task: usize) -> String {
     let mut counts = BTreeMap::new();
     answers.of_task(task).for_each(|answer| *counts.entry(answer.class).or_insert(0) += 1);
     let mut counts: Vec<(u16, usize)> = counts.into_iter().collect();
     counts.sort_by_key(|&(_, count)| Reverse(count));
-    let show =
-        |(class, count): (u16, usize)| format!("{} ×{count}", answers.classes().get(class.into()));
+    let show = |(class, count): (u16, usize)| {
+        format!("{count} said {}", answers.classes().get(class.into()))
+    };
     counts.into_iter().map(show).collect::<Vec<_>>().join(", ")
 }

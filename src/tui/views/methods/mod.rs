@@ -79,9 +79,8 @@ impl View for MethodsView {
         let table_height = standings.entries.len() as u16 + 3;
         let (methods, agreement, about, disputes);
         if area.width >= 140 && area.height >= 32 {
-            let upper;
-            [upper, about, disputes] =
-                Layout::vertical([Length(table_height + 3), Length(8), Fill(1)]).areas(area);
+            let [upper, lower] = Layout::vertical([Length(table_height + 3), Fill(1)]).areas(area);
+            [disputes, about] = Layout::horizontal([Fill(2), Fill(1)]).areas(lower);
             [methods, agreement] = Layout::horizontal([Fill(1); 2]).areas(upper);
         } else {
             let upper;
@@ -112,6 +111,8 @@ impl View for MethodsView {
     }
 
     fn act(&mut self, action: Action, pane: Pane, session: &mut Session) {
+        // A key can arrive before the view has first been drawn.
+        self.refresh(session);
         let Some(Contest { standings, .. }) = &self.contest else { return };
         match action {
             Action::Move(motion) if pane == Pane::Disputes => {
@@ -189,7 +190,7 @@ mod tests {
             .press("M")
             .shows("● dawid-skene")
             .shows("1 of 3 tasks")
-            .shows("t3 got cat ×3, dog ×2");
+            .shows("on task t3, 3 said cat, 2 said dog");
         assert!(!bench.screen().contains("accuracy"), "there is no truth to score by");
         bench.press("G enter").shows("● auto").shows("About auto");
         assert_eq!(bench.value("em.method"), "auto");

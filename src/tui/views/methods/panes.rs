@@ -34,9 +34,9 @@ pub(super) fn methods(
     let mut columns = vec![Column::text("  method", 15).growing()];
     columns.extend(has_truth.then(|| Column::number("accuracy", 8)));
     columns.extend([
-        Column::number("as vote", 7),
+        Column::number("like vote", 9),
         Column::number("time", 7),
-        Column::number("steps", 6),
+        Column::number("steps", 5),
     ]);
     columns.extend(has_truth.then(|| Column::number("calibration", 13)));
     let best = most_accurate(standings).map(|best| best.1);
@@ -133,7 +133,8 @@ pub(super) fn agreement(pen: &mut Pen, area: Rect, standings: &Standings) {
     let [first, second] = pair.each_ref().map(method);
     let sentence = match least < 1.0 {
         true => format!(
-            "Furthest apart are {first} and {second}, which differ on {} of the labels.",
+            "Stronger shading is more disagreement. Furthest apart are {first} and {second}, \
+             which differ on {} of the labels.",
             percent(1.0 - least)
         ),
         false => "Every method gives the same labels.".to_owned(),
