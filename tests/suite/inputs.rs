@@ -217,15 +217,15 @@ fn a_second_round_joins_the_first_and_settles_the_doubtful_tasks() {
     assert_eq!(photos, ["barn.jpg", "farm.jpg"]);
     assert!(column(&batch, "votes").contains(&"cat: 2, dog: 1".to_owned()), "{batch}");
 
-    folder.write(
-        "2.csv",
-        "HITId,WorkerId,Input.photo,Answer.pet\nH,di,barn.jpg,dog\nH,ed,barn.jpg,dog\n",
-    );
+    let second = "HITId,WorkerId,Input.photo,Input.votes,Input.reason,Answer.pet\n\
+                  H,di,barn.jpg,old,old,dog\nH,ed,barn.jpg,old,old,dog\n";
+    folder.write("2.csv", second);
     let both = ["aggregate", &first, "2.csv", "--method", "vote", "--task-column", "photo"];
     assert_mentions(&folder.run(&both[..5]).stderr, &["shares no task", "--task-column"]);
     let labels = folder.run(&both).stdout;
     assert_eq!(column(&labels, "answers"), ["5", "3", "3", "3"]);
     assert_eq!(column(&labels, "label"), ["dog", "dog", "cat", "dog"]);
+    assert!(labels.contains("Input.photo") && !labels.contains("old"), "{labels}");
 }
 
 #[test]
@@ -240,6 +240,21 @@ fn an_input_is_never_overwritten_and_nothing_else_changes_either() {
         ("worker\nb\n".into(), "old".into())
     );
     assert_eq!(fs::read_dir(folder.root()).unwrap().count(), 3);
+}
+
+#[test]
+fn a_scenario_makes_the_same_choices_as_the_flags() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("job")).unwrap();
+    folder.write("job/a.txt", "a;1;x\nb;1;y\nc;1;y\na;2;y\nb;2;?\n").write("x.txt", "c\n");
+    let scenario = "[answers]\nfile = 'a.txt'\ncolumns = ['worker', 'task', 'label']\n\
+                    no_answer = '?'\nexcluded = ['c']\n[elm]\nenabled = false\n";
+    folder.write("job/s.toml", scenario).run(&["run", "job/s.toml", "--out", "out"]);
+    let flags = "aggregate job/a.txt --columns worker,task,label --no-answer ? \
+                 --exclude-workers x.txt --method dawid-skene";
+    let labels = folder.run(&flags.split(' ').collect::<Vec<_>>()).stdout;
+    assert_eq!(column(&labels, "answers"), ["2", "1"]);
+    assert_eq!(folder.read("out/labels.csv"), labels);
 }
 
 fn many_tasks() -> Folder {

@@ -1,5 +1,6 @@
 //! The input columns of tasks, carried from the answer files to the delivered labels.
 
+use super::long::without_input_prefix;
 use crate::records::{Interner, Names};
 
 /// Text for each task, under the names of the columns that it came from.
@@ -84,7 +85,16 @@ impl Carrier {
             _ if column.declared => true,
             distinct => !column.varies && column.confirmed && (distinct > 1 || task_at.len() == 1),
         };
-        let inputs = self.names.iter().zip(self.columns).filter(|(_, column)| is_input(column));
+        // A relabel batch that was uploaded whole comes back with its old label as an input.
+        let has = |wanted: &str| self.names.iter().any(|name| without_input_prefix(name) == wanted);
+        let is_second_round = has("votes") && has("reason");
+        let is_stale = |name| {
+            is_second_round
+                && ["label", "confidence", "answers", "votes", "reason"]
+                    .contains(&without_input_prefix(name))
+        };
+        let columns = self.names.iter().zip(self.columns);
+        let inputs = columns.filter(|(name, column)| is_input(column) && !is_stale(*name));
         let columns = inputs.map(|(name, column)| {
             let (values, value_at) = column.values.finish();
             let mut by_task = vec![value_at[0]; task_at.len()];

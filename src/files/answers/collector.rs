@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use rayon::prelude::*;
+
 use super::carried::Carrier;
 use super::classes::{self, fold};
 use super::{AnswerFiles, AnswerOptions, KnownLabels, Layout, Remarks};
@@ -237,11 +239,12 @@ impl<'a> Collector<'a> {
         self.progress.begin("sorting answers", 0)?;
         let (classes, class_of) = classes::merge(&self.labels, &self.answers, &mut self.remarks);
         let ((tasks, task_at), (workers, worker_at)) = (self.tasks.finish(), self.workers.finish());
-        for answer in &mut self.answers {
+        self.answers.par_iter_mut().with_min_len(1 << 16).for_each(|answer| {
             answer.task = task_at[answer.task as usize];
             answer.worker = worker_at[answer.worker as usize];
             answer.class = class_of[usize::from(answer.class)];
-        }
+        });
+        self.answers = grouped_by_nearby_tasks(self.answers, tasks.len());
         let dropped = repeated.keep(&mut self.answers);
         if dropped > 0 {
             let (repeats, kept) = (counted(dropped, "repeated answer"), repeated.name());
@@ -266,6 +269,26 @@ impl<'a> Collector<'a> {
             remarks: self.remarks,
         })
     }
+}
+
+/// Brings together the answers of each few thousand tasks, keeping their order otherwise.
+///
+/// Sorting millions of scattered answers straight into place would miss the cache on every one.
+fn grouped_by_nearby_tasks(answers: Vec<Answer>, tasks: usize) -> Vec<Answer> {
+    const TASKS_IN_GROUP: usize = 1 << 14;
+    let group = |answer: &Answer| answer.task as usize / TASKS_IN_GROUP;
+    if tasks <= 16 * TASKS_IN_GROUP || answers.is_sorted_by_key(group) {
+        return answers;
+    }
+    let mut next = vec![0; tasks / TASKS_IN_GROUP + 2];
+    answers.iter().for_each(|answer| next[group(answer) + 1] += 1);
+    (1..next.len()).for_each(|at| next[at] += next[at - 1]);
+    let mut grouped = answers.clone();
+    for answer in &answers {
+        grouped[next[group(answer)]] = *answer;
+        next[group(answer)] += 1;
+    }
+    grouped
 }
 
 pub(super) fn no_rows() -> Error {
@@ -305,4 +328,19 @@ fn damaged_ids(tasks: &Names, workers: &Names, classes: &Names) -> Vec<String> {
         }
     }
     warnings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn grouping_is_a_stable_sort_by_group() {
+        let scattered =
+            (0..5000).map(|row| Answer { task: row * 7919 % 300_000, worker: row, class: 0 });
+        let mut answers: Vec<_> = scattered.collect();
+        let grouped = grouped_by_nearby_tasks(answers.clone(), 300_000);
+        answers.sort_by_key(|answer| answer.task >> 14);
+        assert_eq!(grouped, answers);
+    }
 }

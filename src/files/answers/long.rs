@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::files::table::{Column, DateOrder, Table, header_key, parse_number};
 
 /// What platforms put before the names of a task's input columns.
-pub(super) const INPUT_PREFIXES: [&str; 3] = ["Input.", "INPUT:", "data."];
+const INPUT_PREFIXES: [&str; 3] = ["Input.", "INPUT:", "data."];
 
 const ROLES: [Column; 3] = [Column::TASK, Column::WORKER, Column::LABEL];
 
@@ -135,7 +135,7 @@ pub(super) fn names_questions(table: &Table, column: usize) -> bool {
 pub(super) fn named_task_column(table: &Table, options: &AnswerOptions) -> Result<Option<usize>> {
     let Some(last) = options.task_columns.last() else { return Ok(None) };
     let find = |name: &String| {
-        let bare = INPUT_PREFIXES.iter().find_map(|p| name.strip_prefix(p)).unwrap_or(name);
+        let bare = without_input_prefix(name);
         let prefixed = || INPUT_PREFIXES.iter().find_map(|p| table.find(&format!("{p}{bare}")));
         table.named_column(name).ok().or_else(prefixed).or_else(|| table.named_column(bare).ok())
     };
@@ -145,6 +145,10 @@ pub(super) fn named_task_column(table: &Table, options: &AnswerOptions) -> Resul
         .find_map(find)
         .map_or_else(|| table.named_column(last), Ok)
         .map(Some)
+}
+
+pub(super) fn without_input_prefix(name: &str) -> &str {
+    INPUT_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name)
 }
 
 fn missing(table: &Table, role: &Column) -> Error {

@@ -23,7 +23,7 @@ pub(crate) use dates::{DateOrder, parse_time};
 pub(crate) use encoding::decode;
 pub(crate) use json::json_text;
 pub(crate) use numbers::{is_missing_value, parse_number};
-use records::Records;
+
 pub(crate) use records::Row;
 pub(crate) use source::read_bytes;
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::MultiGzDecoder;
 
 use crate::error::{Error, Result};
 use crate::limits::Limit;
@@ -31,14 +31,14 @@ pub(crate) fn read_bytes(path: &Path, progress: &Progress) -> Result<Vec<u8>> {
                 return Err(Error::new("nothing is piped in").with_remedy("name a file instead"));
             }
             progress.begin("reading", 0)?;
-            return drain(io::stdin().lock(), 0, name, progress, |_| Ok(()));
+            return drain(io::stdin().lock(), 0, name, progress, |_, _| Ok(()));
         }
         let file = File::open(path).map_err(|error| Error::io("read", path, &error))?;
         let size = file.metadata().map_or(0, |about| about.len());
         let size = usize::try_from(size).unwrap_or(usize::MAX);
         BYTES.check(size, SMALLER)?;
         progress.begin("reading", size)?;
-        drain(file, size, name, progress, |_| Ok(()))
+        drain(file, size, name, progress, |_, _| Ok(()))
     };
     read().and_then(|bytes| gunzip(bytes, name, progress)).map_err(|error| error.in_file(name))
 }
@@ -48,11 +48,13 @@ pub(super) fn gunzip(bytes: Vec<u8>, name: &Path, progress: &Progress) -> Result
         return Ok(bytes);
     }
     progress.begin("unpacking", 0)?;
-    let check = |unpacked| check_unpacked(bytes.len(), unpacked);
+    let check = |decoder: &MultiGzDecoder<&[u8]>, unpacked| {
+        check_unpacked(bytes.len() - decoder.get_ref().len(), unpacked)
+    };
     drain(MultiGzDecoder::new(&bytes[..]), 0, name, progress, check)
 }
 
-/// Refuses an archive of `packed` bytes that has grown to more than any table would.
+/// Refuses an archive whose `packed` bytes so far have grown to more than any table would.
 pub(super) fn check_unpacked(packed: usize, unpacked: usize) -> Result<()> {
     if unpacked > ALWAYS_UNPACKED.max(packed.saturating_mul(MOST_SHRINKAGE)) {
         return Err(Error::new(format!("it unpacks to more than {MOST_SHRINKAGE} times its size"))
@@ -62,12 +64,12 @@ pub(super) fn check_unpacked(packed: usize, unpacked: usize) -> Result<()> {
 }
 
 /// Reads to the end in steps, so that limits and cancellation are seen on the way.
-pub(super) fn drain(
-    mut reader: impl Read,
+fn drain<R: Read>(
+    mut reader: R,
     expected: usize,
     name: &Path,
     progress: &Progress,
-    check: impl Fn(usize) -> Result<()>,
+    check: impl Fn(&R, usize) -> Result<()>,
 ) -> Result<Vec<u8>> {
     const STEP: usize = 1 << 20;
     let mut bytes = Vec::new();
@@ -82,7 +84,7 @@ pub(super) fn drain(
             count => progress.advance(count)?,
         }
         BYTES.check(bytes.len(), SMALLER)?;
-        check(bytes.len())?;
+        check(&reader, bytes.len())?;
     }
 }
 
