@@ -8,6 +8,7 @@ use super::{Estimate, SHUFFLES, middle_95_percent, resamples, without_residue};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::random::substream;
+use crate::statistics::mean;
 
 /// What workers took each instance's secret to be.
 #[derive(Debug, Clone)]
@@ -50,28 +51,30 @@ impl Guesses {
 
     /// The plug-in gain.
     pub fn gain(&self, smoothing: f64) -> f64 {
-        self.information(self.smoothed(self.guesses.clone(), smoothing).iter())
+        mean_bits(self.divergences(self.guesses.clone(), smoothing))
     }
 
     pub fn estimate(&self, smoothing: f64, seed: u64, progress: &Progress) -> Result<Estimate> {
-        let observed = self.smoothed(self.guesses.clone(), smoothing);
-        let bits = self.information(observed.iter());
+        let observed = self.divergences(self.guesses.clone(), smoothing);
+        let bits = mean_bits(observed.iter().copied());
         if observed.len() < 2 {
             return Ok(Estimate { bits, interval: None, floor: None });
         }
+        // The mean distribution is held fixed. Resampled, it would be less even than it is, and the
+        // interval of a large gain would lie wholly below the estimate.
         let resample = |round| {
             progress.check()?;
             let mut random = substream(seed, "gain interval", round);
-            let draw = |_| &observed[random.random_range(0..observed.len())];
-            Ok(self.information((0..observed.len()).map(draw)))
+            let draw = |_| observed[random.random_range(0..observed.len())];
+            Ok(mean_bits((0..observed.len()).map(draw)))
         };
         let shuffle = |round| {
             progress.check()?;
             let mut guesses = self.guesses.clone();
             guesses.shuffle(&mut substream(seed, "gain floor", round));
-            Ok(self.information(self.smoothed(guesses, smoothing).iter()))
+            Ok(mean_bits(self.divergences(guesses, smoothing)))
         };
-        let rounds = resamples(observed.iter().map(|instance| instance.excess.len()).sum());
+        let rounds = resamples(observed.len());
         let resampled = (0..rounds).into_par_iter().map(resample).collect::<Result<_>>()?;
         let shuffled: Vec<_> = (0..SHUFFLES).into_par_iter().map(shuffle).collect::<Result<_>>()?;
         let floor = shuffled.iter().sum::<f64>() / SHUFFLES as f64;
@@ -95,20 +98,31 @@ impl Guesses {
         self.counts.iter().map(smooth).collect()
     }
 
-    /// The mean divergence from the mean distribution, as that one's entropy less the mean entropy.
-    fn information<'a>(&self, instances: impl ExactSizeIterator<Item = &'a Smoothed>) -> f64 {
-        let count = instances.len() as f64;
-        let (mut base, mut excess, mut entropies) = (0.0, vec![0.0; self.possible_secrets], 0.0);
-        for instance in instances {
-            base += instance.base;
-            entropies += instance.entropy;
-            for &(secret, chance) in &instance.excess {
-                excess[secret as usize] += chance;
-            }
+    /// Each instance's divergence from the mean distribution, when dealt these `guesses`.
+    fn divergences(&self, guesses: Vec<u32>, smoothing: f64) -> Vec<f64> {
+        let instances = self.smoothed(guesses, smoothing);
+        let base: f64 = instances.iter().map(|instance| instance.base).sum();
+        let mut totals = vec![base; self.possible_secrets];
+        for &(secret, chance) in instances.iter().flat_map(|instance| &instance.excess) {
+            totals[secret as usize] += chance;
         }
-        let of_mean = entropy(excess.iter().map(|chance| (base + chance) / count));
-        without_residue(of_mean - entropies / count)
+        let surprise = |&total: &f64| match total {
+            0.0 => 0.0,
+            _ => libm::log2(instances.len() as f64) - libm::log2(total),
+        };
+        let surprises: Vec<_> = totals.iter().map(surprise).collect();
+        let of_all: f64 = surprises.iter().sum();
+        let divergence = |Smoothed { base, excess, entropy }: &Smoothed| {
+            let guessed =
+                excess.iter().map(|&(secret, chance)| chance * surprises[secret as usize]);
+            base * of_all + guessed.sum::<f64>() - entropy
+        };
+        instances.iter().map(divergence).collect()
     }
+}
+
+fn mean_bits(divergences: impl IntoIterator<Item = f64>) -> f64 {
+    mean(divergences).map_or(0.0, without_residue)
 }
 
 fn entropy(chances: impl IntoIterator<Item = f64>) -> f64 {
@@ -156,6 +170,13 @@ mod tests {
     fn perfect_guesses_reveal_the_whole_secret() {
         let perfect = guesses(10, (0..50).map(|instance| vec![instance % 10; 1000]));
         assert!((perfect.gain(0.1) - 10_f64.log2()).abs() < 0.02);
+    }
+
+    #[test]
+    fn the_interval_of_a_large_gain_surrounds_it() {
+        let sure = guesses(10, (0..50).map(|instance| vec![instance % 10; 20 + instance as usize]));
+        let Estimate { bits, interval, .. } = sure.estimate(0.1, 0, &Progress::default()).unwrap();
+        assert!(interval.is_some_and(|(low, high)| low < bits && bits < high));
     }
 
     #[test]
