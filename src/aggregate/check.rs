@@ -56,10 +56,9 @@ impl Check {
             let several = answers.overlap_on(task);
             overlap |= several;
             let is_gold = gold.is_some_and(|gold| gold[task].is_some());
-            if several && !is_gold && vote.row(task)[voted] == 1.0 {
-                classes[voted].unanimous += 1;
-                classes[voted].overturned += usize::from(label != Some(voted));
-            }
+            let is_unanimous = (vote.row(task)[voted] == 1.0) & several & !is_gold;
+            classes[voted].unanimous += usize::from(is_unanimous);
+            classes[voted].overturned += usize::from(is_unanimous & (label != Some(voted)));
         }
         if let Some(truth) = truth {
             score_classes(&mut classes, posteriors, truth);

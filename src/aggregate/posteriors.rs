@@ -68,23 +68,28 @@ impl Posteriors {
     ///
     /// # Panics
     /// Like every method here that takes a task, if there is no such task.
+    #[inline]
     pub fn row(&self, task: usize) -> &[f64] {
         &self.scores[task * self.classes..][..self.classes]
     }
 
     /// The most probable class: the first of them in a tie, and `None` if nobody answered.
+    #[inline]
     pub fn label(&self, task: usize) -> Option<usize> {
         self.informed[task].then(|| leader(self.row(task)))
     }
 
     /// The probability of the most probable class.
+    #[inline]
     pub fn confidence(&self, task: usize) -> f64 {
         top(self.row(task))
     }
 
     /// Whether the answers leave several classes equally probable.
+    #[inline]
     pub fn is_tie(&self, task: usize) -> bool {
-        self.informed[task] && self.leaders(task).nth(1).is_some()
+        let least = self.confidence(task) - TIE;
+        self.informed[task] && self.row(task).iter().filter(|&&score| score >= least).count() > 1
     }
 
     /// The classes that tie for the most probable. For an unanswered task, that is all of them.
@@ -146,11 +151,13 @@ pub(super) fn normalise(row: &mut [f64]) -> f64 {
 }
 
 /// The largest score.
+#[inline]
 pub(super) fn top(row: &[f64]) -> f64 {
     row.iter().copied().fold(f64::NEG_INFINITY, larger)
 }
 
 /// The first class that ties for the best score, found without a branch to mispredict.
+#[inline]
 pub(super) fn leader(row: &[f64]) -> usize {
     let least = top(row) - TIE;
     let mut first = 0;

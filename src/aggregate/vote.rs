@@ -1,10 +1,14 @@
 //! The rules that only count answers.
 
+use rayon::prelude::*;
+
 use super::Posteriors;
 use super::posteriors::normalise;
 use crate::error::{Error, Result};
 use crate::records::Answers;
 use crate::text::counted;
+
+const TASKS_FOR_ONE_THREAD: usize = 20_000;
 
 /// The majority vote. A worker who answered a task several times splits one vote among them.
 pub(crate) fn vote(answers: &Answers) -> Posteriors {
@@ -44,15 +48,16 @@ pub(super) fn any_positive(answers: &Answers, positive: Option<usize>) -> Result
 }
 
 /// Normalises what `count` adds to each answered task's row, given its workers and labels.
-fn shares_by(answers: &Answers, count: impl Fn(&[u32], &[u16], &mut [f64])) -> Posteriors {
+fn shares_by(answers: &Answers, count: impl Fn(&[u32], &[u16], &mut [f64]) + Sync) -> Posteriors {
     let classes = answers.classes().len();
     let mut scores = vec![0.0; answers.tasks().len() * classes];
-    for (task, row) in scores.chunks_exact_mut(classes.max(1)).enumerate() {
+    let rows = scores.par_chunks_exact_mut(classes.max(1)).with_min_len(TASKS_FOR_ONE_THREAD);
+    rows.enumerate().for_each(|(task, row)| {
         let range = answers.range(task);
         if !range.is_empty() {
             count(&answers.worker_column()[range.clone()], &answers.class_column()[range], row);
             normalise(row);
         }
-    }
+    });
     Posteriors::new(answers, scores)
 }

@@ -67,26 +67,9 @@ impl Answers {
             *next += 1;
         }
         task_starts.pop();
+        sort_within_tasks(&task_starts, &mut worker_column, &mut class_column);
         let (workers, classes) = (workers.into(), classes.into());
-        let mut table = Self { tasks, workers, classes, task_starts, worker_column, class_column };
-        table.sort_within_tasks();
-        table
-    }
-
-    fn sort_within_tasks(&mut self) {
-        let mut keys: Vec<u64> = Vec::new();
-        for task in 0..self.tasks.len() {
-            let range = self.range(task);
-            let workers = &mut self.worker_column[range.clone()];
-            let classes = &mut self.class_column[range];
-            keys.clear();
-            let pairs = workers.iter().zip(&*classes);
-            keys.extend(pairs.map(|(&worker, &class)| u64::from(worker) << 16 | u64::from(class)));
-            keys.sort_unstable();
-            for ((worker, class), &key) in workers.iter_mut().zip(classes).zip(&keys) {
-                (*worker, *class) = ((key >> 16) as u32, key as u16);
-            }
-        }
+        Self { tasks, workers, classes, task_starts, worker_column, class_column }
     }
 
     /// Builds a table from `(task, worker, label)` rows. An empty label is no answer.
@@ -188,6 +171,47 @@ impl Answers {
     }
 }
 
+/// Sorts by worker and then class within each task. The columns begin at the first of `starts`.
+fn sort_within_tasks(starts: &[u32], workers: &mut [u32], classes: &mut [u16]) {
+    const TASKS_FOR_ONE_THREAD: usize = 20_000;
+    let offset = |start: u32| (start - starts[0]) as usize;
+    if starts.len() > TASKS_FOR_ONE_THREAD {
+        let middle = starts.len() / 2;
+        let workers = workers.split_at_mut(offset(starts[middle]));
+        let classes = classes.split_at_mut(offset(starts[middle]));
+        rayon::join(
+            || sort_within_tasks(&starts[..=middle], workers.0, classes.0),
+            || sort_within_tasks(&starts[middle..], workers.1, classes.1),
+        );
+        return;
+    }
+    let mut keys: Vec<u64> = Vec::new();
+    for range in starts.windows(2).map(|ends| offset(ends[0])..offset(ends[1])) {
+        let (workers, classes) = (&mut workers[range.clone()], &mut classes[range]);
+        keys.clear();
+        let pairs = workers.iter().zip(&*classes);
+        keys.extend(pairs.map(|(&worker, &class)| u64::from(worker) << 16 | u64::from(class)));
+        sort_keys(&mut keys);
+        for ((worker, class), &key) in workers.iter_mut().zip(classes).zip(&keys) {
+            (*worker, *class) = ((key >> 16) as u32, key as u16);
+        }
+    }
+}
+
+/// Most tasks have so few answers that comparing every pair, with no branch to mispredict, wins.
+fn sort_keys(keys: &mut [u64]) {
+    if keys.len() > 10 {
+        return keys.sort_unstable();
+    }
+    for sorted in 1..keys.len() {
+        let mut carried = keys[sorted];
+        for key in &mut keys[..sorted] {
+            (*key, carried) = (carried.min(*key), carried.max(*key));
+        }
+        keys[sorted] = carried;
+    }
+}
+
 /// The distinct names in order, and the number of each.
 fn numbered<'a>(names: impl Iterator<Item = &'a str>) -> (Names, HashMap<&'a str, u32>) {
     let mut distinct: Vec<_> = names.collect::<HashSet<_>>().into_iter().collect();
@@ -197,7 +221,27 @@ fn numbered<'a>(names: impl Iterator<Item = &'a str>) -> (Names, HashMap<&'a str
 
 #[cfg(test)]
 mod tests {
+    use rand::RngExt;
+
     use super::*;
+    use crate::random::stream;
+
+    #[test]
+    fn a_large_table_comes_out_as_a_plain_sort_would() {
+        let mut random = stream(1, "answers");
+        let mut draw = |tasks| Answer {
+            task: random.random_range(0..tasks),
+            worker: random.random_range(0..9),
+            class: random.random_range(0..3),
+        };
+        // The first tasks get many answers, and the others few.
+        let mut given: Vec<_> =
+            (0..90_000).map(|at| draw(if at < 999 { 20 } else { 45_000 })).collect();
+        let [tasks, workers, classes] = [45_000, 9, 3].map(|count| Names::numbered("", count));
+        let table = Answers::new(tasks, workers, classes, given.clone());
+        given.sort_unstable();
+        assert!(table.iter().eq(given));
+    }
 
     #[test]
     fn row_order_changes_nothing_and_unanswered_tasks_stay() {

@@ -88,9 +88,10 @@ impl Beliefs {
                         subtypes.iter_mut().for_each(|subtype| *subtype *= *share);
                     }
                     add(totals, &row);
-                    for &cell in &batch.cells[column * batch.depth..][..batch.depth] {
-                        add(&mut counts[cell as usize * states..][..states], &row);
-                    }
+                    let cells = &batch.cells[column * batch.depth..][..batch.depth];
+                    unrolled!(states in [2, 3, 4, 5, 6] => for &cell in cells {
+                        add(&mut counts[cell as usize * states..][..states], &row[..states]);
+                    });
                     let places =
                         part.shares[slot * kept + column..].iter_mut().step_by(batch.tasks.len());
                     places
