@@ -23,7 +23,7 @@ Prints worker,score,spammer. A labelled worker is scored by a model that never s
 Examples:
   crowdveil detect batch.csv --labels known.csv --save-model elm.json
   crowdveil detect next-batch.csv --model elm.json > suspects.csv
-  crowdveil run city-survey --out day && crowdveil detect day/activity.csv --labels day/spammers.csv")]
+  crowdveil run city --out day && crowdveil detect day/activity.csv --labels day/spammers.csv")]
 pub(super) struct Args {
     /// Answers with their times (a platform's export will do), or a log of events
     activity: PathBuf,
@@ -110,32 +110,22 @@ fn within(text: &str, range: std::ops::RangeInclusive<f64>) -> Result<f64, Strin
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let ColumnArgs {
-        worker_column,
-        start_column,
-        end_column,
-        seconds_column,
-        time_column,
-        event_column,
-        label_column,
-        date_order,
-        units,
-    } = args.columns;
+    let columns = args.columns;
     let request = Request {
         activity: args.activity,
         table: args.table.options(),
         columns: ActivityOptions {
-            worker_column,
-            start_column,
-            end_column,
-            seconds_column,
-            time_column,
-            event_column,
-            date_order,
-            units,
+            worker_column: columns.worker_column,
+            start_column: columns.start_column,
+            end_column: columns.end_column,
+            seconds_column: columns.seconds_column,
+            time_column: columns.time_column,
+            event_column: columns.event_column,
+            date_order: columns.date_order,
+            units: columns.units,
         },
         labels: args.labels.or(args.truth),
-        label_column,
+        label_column: columns.label_column,
         model: args.model,
         features: args.features,
         params: ElmParams { hidden: args.hidden, lambda: args.lambda, seed: args.seed },

@@ -156,10 +156,6 @@ impl Features {
         Ok(Self { width, values })
     }
 
-    pub fn rows(&self) -> usize {
-        self.values.len() / self.width
-    }
-
     pub fn select(&self, rows: &[usize]) -> Self {
         let row = |&row: &usize| &self.values[row * self.width..][..self.width];
         Self { width: self.width, values: rows.iter().flat_map(row).copied().collect() }

@@ -105,6 +105,28 @@ fn bad_labels_and_unsuitable_models_are_explained() {
 }
 
 #[test]
+fn the_log_of_a_run_gives_the_run_s_own_tasks_and_times() {
+    let folder = Folder::new();
+    folder.run(&[
+        "run",
+        "city",
+        "--set",
+        "spammers.disguise=0",
+        "--set",
+        "elm.hidden=20",
+        "--out",
+        "day",
+    ]);
+    let detect = ["detect", "day/activity.csv", "--labels", "day/spammers.csv", "--hidden", "20"];
+    let (printed, simulated) = (folder.run(&detect), folder.read("day/elm.csv"));
+    for at in [0, 3, 4, 5] {
+        assert_eq!(column(&printed.stdout, at), column(&simulated, at));
+    }
+    assert!(!printed.stderr.contains("warning"), "{}", printed.stderr);
+    assert!(folder.json(&detect)["elm_auc"].as_f64().unwrap() > 0.9);
+}
+
+#[test]
 fn bad_usage_exits_with_2() {
     let folder = Folder::new();
     for flags in [

@@ -204,7 +204,7 @@ impl Norms {
                 "every answer is the same class, so no worker stands out".to_owned()
             }
             0 => "nobody else answered the same tasks".to_owned(),
-            ..20 => format!("too few answers: {tasks} shared with others"),
+            1..20 => format!("too few answers: {tasks} shared with others"),
             _ if row.outvoted == 0 => {
                 format!("matches the vote on all {tasks}, but they are too alike to show skill")
             }

@@ -3,7 +3,7 @@
 use super::{preferred_column, worker_column};
 use crate::error::{Error, Result};
 use crate::files::answers::Remarks;
-use crate::files::table::{Column, Table, is_missing_value, shortened};
+use crate::files::table::{Column, Table, is_missing_value, parse_number, shortened};
 use crate::records::Names;
 use crate::text::counted;
 
@@ -93,11 +93,10 @@ pub(crate) fn read_spammer_labels(
 /// The verdicts of a worker report serve as labels too.
 fn parse_label(cell: &str) -> Result<Option<bool>> {
     match cell.to_lowercase().as_str() {
-        "1" | "1.0" | "1,0" | "true" | "t" | "yes" | "y" | "spammer" | "spam" | "block"
-        | "blocked" => Ok(Some(true)),
-        "0" | "0.0" | "0,0" | "false" | "f" | "no" | "n" | "honest" | "ham" | "ok" | "keep" => {
-            Ok(Some(false))
-        }
+        "true" | "t" | "yes" | "y" | "spammer" | "spam" | "block" | "blocked" => Ok(Some(true)),
+        "false" | "f" | "no" | "n" | "honest" | "ham" | "ok" | "keep" => Ok(Some(false)),
+        _ if parse_number(cell) == Some(1.0) => Ok(Some(true)),
+        _ if parse_number(cell) == Some(0.0) => Ok(Some(false)),
         "review" | "not enough evidence" | "unknown" | "?" => Ok(None),
         _ if is_missing_value(cell) => Ok(None),
         _ => Err(Error::new(format!(

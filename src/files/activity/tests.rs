@@ -49,6 +49,7 @@ fn every_platform_gives_the_same_duration() {
         "_unit_id,_created_at,_started_at,_worker_id\n1,3/16/2015 21:34:31,3/16/2015 21:34:01,a\n",
         "id,annotator,created_at,lead_time\n1,a,2023-11-27T18:55:14Z,30\n",
         r#"[{"id":1,"annotations":[{"completed_by":7,"lead_time":30,"created_at":"2023-11-27T18:55:14Z","result":[{"from_name":"q","value":{"choices":["x"]}}]}]}]"#,
+        "worker,start,end\na,45365.375,45365.37534722\n",
         "Worker;Seconds\na;30,0\n",
         "worker,submitted\na,5000\na,1030\na,1000\n",
     ];

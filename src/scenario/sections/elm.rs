@@ -8,7 +8,7 @@ use crate::spam::{ElmParams, FeatureSet, HIDDEN_UNITS, LAMBDA_RANGE};
 
 section! {
     /// The detector that finds spammers by their behaviour.
-    ElmSection in "elm" checked by check_files {
+    ElmSection in "elm" checked by check_examples {
         /// Drop every answer of each worker that the detector flags.
         enabled: bool = Kind::Flag.or("true");
         /// Totals for the day, or hour by hour as in the paper (all, line).
@@ -40,7 +40,7 @@ impl Choice for DayAndMonth {
     }
 }
 
-fn check_files(scenario: &Scenario) -> Result<(), Conflict> {
+fn check_examples(scenario: &Scenario) -> Result<(), Conflict> {
     let elm = &scenario.settings().elm;
     if elm.activity.is_some() && elm.labels.is_none() && elm.model.is_none() {
         let error = Error::new("the ELM cannot judge real activity without examples");

@@ -59,19 +59,6 @@ pub(crate) fn recorded(scenario: &Scenario, progress: &Progress) -> Result<Optio
         folds: DEFAULT_FOLDS,
         threshold: section.threshold,
     };
-    for (key, path) in [
-        ("elm.activity", Some(&request.activity)),
-        ("elm.labels", request.labels.as_ref()),
-        ("elm.model", request.model.as_ref()),
-    ] {
-        if let Some((path, Err(error))) = path.map(|path| (path, path.metadata())) {
-            let cause = format!("cannot read {}: {error}", path.display());
-            return Err(scenario.blame(
-                key,
-                Error::new(cause).with_remedy("paths are relative to the scenario file"),
-            ));
-        }
-    }
     request.run(progress).map(Some)
 }
 
@@ -88,6 +75,12 @@ impl Request {
         drop(table);
         let labels = self.read_labels(&activity, &mut remarks)?;
         let signals = Signal::found_in(&activity);
+        if !signals.contains(&Signal::Durations) {
+            let file = self.activity.display();
+            remarks.warnings.push(format!(
+                "{file}: no task has both a start and an end, so the ELM cannot see haste"
+            ));
+        }
         if let Some((model, path)) = saved.as_ref().zip(self.model.as_ref()) {
             self.check_fit(model, &signals, &mut remarks).map_err(|error| error.in_file(path))?;
         }

@@ -95,22 +95,23 @@ pub(crate) fn simulate(
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::crowd::world::generate;
+    use crate::progress::Progress;
     use crate::scenario::Scenario;
     use crate::statistics::mean;
+    use crate::study::metrics::Metrics;
+    use crate::study::{Cache, Run};
 
-    fn detect(changes: &str, seed: u64) -> Detection {
-        let scenario = Scenario::from_toml(&format!("seed = {seed}\n{changes}")).unwrap();
-        let (world, hidden) = generate(&scenario.settings().world_params(), seed);
-        simulate(scenario.settings(), &world, &hidden, &Assignment::default(), &Progress::default())
-            .unwrap()
+    /// A whole run, so that a leak through the assignment would show too.
+    fn detect(changes: &str, seed: u64) -> Metrics {
+        let text = format!("seed = {seed}\nem.method = 'vote'\n{changes}");
+        let (scenario, progress) = (Scenario::from_toml(&text).unwrap(), Progress::default());
+        Run::finished(&scenario, &Cache::default(), &progress).unwrap().metrics()
     }
 
     fn mean_over_ten_seeds(metric: &str, disguise: f64) -> f64 {
         let changes =
             format!("workers.count = 500\nspammers = {{ ratio = 0.3, disguise = {disguise} }}");
-        mean((1..=10).map(|seed| detect(&changes, seed).metrics().get(metric).unwrap())).unwrap()
+        mean((1..=10).map(|seed| detect(&changes, seed).get(metric).unwrap())).unwrap()
     }
 
     #[test]
@@ -127,7 +128,7 @@ mod tests {
 
     #[test]
     fn a_crowd_without_spammers_is_still_scored_but_has_no_auc() {
-        let metrics = detect("spammers = { ratio = 0, disguise = 0 }", 1).metrics();
+        let metrics = detect("spammers = { ratio = 0, disguise = 0 }", 1);
         assert_eq!(metrics.get("elm_auc"), None);
         assert!(metrics.get("elm_tn").unwrap() > 50.0);
     }

@@ -9,7 +9,7 @@ use crate::study::detection::{Detection, Scored};
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
-use crate::tui::widgets::{Chart, Pen, Series, take_top};
+use crate::tui::widgets::{Chart, Figure, Pen, Series, take_top};
 
 const SCORE_BINS: usize = 10;
 /// More points than this add nothing to a curve on a terminal.
@@ -124,10 +124,9 @@ impl Digest {
     }
 
     pub fn draw_scores(&self, pen: &mut Pen, area: Rect, threshold: f64) {
-        let mut inside = pen.panel(area, "Scores · share of each kind").inner(Margin::new(1, 0));
-        if inside.height >= 9 {
-            pen.caption(&mut inside, "Workers right of the threshold are flagged. Where the kinds overlap, every threshold makes mistakes.", 2);
-        }
-        self.score_chart(threshold).draw(pen, inside);
+        let sentence = "Workers right of the threshold are flagged. Where the kinds overlap, every threshold makes mistakes.";
+        let title = "Scores · share of each kind".to_owned();
+        Figure { title, chart: Some(self.score_chart(threshold)), sentence: sentence.to_owned() }
+            .draw(pen, area);
     }
 }

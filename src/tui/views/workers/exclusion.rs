@@ -122,12 +122,18 @@ impl Exclusions {
     /// Writes the excluded workers with their reasons. Returns whether the prompt is done with.
     pub fn save(&mut self, name: &str, roster: &Roster, session: &mut Session) -> bool {
         let path = Path::new(name.trim());
+        let source = Source::of(session.scenario());
+        if let Err(error) =
+            protect_inputs(path, &source.as_ref().map(Source::paths).unwrap_or_default())
+        {
+            session.complain(error);
+            return false;
+        }
         if path.exists() && self.to_replace.replace(name.to_owned()).as_deref() != Some(name) {
             session.say(format!("{name} exists; enter replaces it"));
             return false;
         }
         self.to_replace = None;
-        let source = Source::of(session.scenario());
         let excluded = roster.labelling().excluded().iter().map(|&worker| worker as usize);
         let rows: Vec<_> =
             excluded.map(|worker| (roster.name(worker), roster.reason(worker))).collect();
@@ -137,8 +143,7 @@ impl Exclusions {
                 rows.iter().map(|row| (row.0, row.1.as_str())),
             )
         };
-        let outcome = protect_inputs(path, &source.as_ref().map(Source::paths).unwrap_or_default())
-            .and_then(|()| save(path, write));
+        let outcome = save(path, write);
         let is_saved = outcome.is_ok();
         tell(
             outcome,

@@ -1,1 +1,53 @@
+use std::fmt::Write;
 
+use crate::tui::tests::Bench;
+
+/// Three careful workers and `lazy`, who always says cat, and who alone answered `solo`.
+fn crowd() -> Bench {
+    let mut answers = "task,worker,label\nsolo,lazy,cat\n".to_owned();
+    for task in 0..80 {
+        for worker in ["ann", "bo", "cy", "lazy"] {
+            let label = if task % 2 == 0 || worker == "lazy" { "cat" } else { "dog" };
+            writeln!(answers, "t{task},{worker},{label}").unwrap();
+        }
+    }
+    let mut bench = Bench::with_files(&[("answers.csv", &answers)]);
+    bench.press("end 5");
+    bench
+}
+
+#[test]
+fn the_worst_worker_comes_first_and_the_table_sorts_and_searches() {
+    let mut bench = crowd();
+    bench.shows("4 workers · 1 block · 3 keep").shows("block: says cat in 81 of 81 answers");
+    bench.press("←").shows("Worker ann").press("v").shows("Worker lazy");
+    bench.press("/ B O enter").shows("1 of 4 workers match").shows("Worker bo");
+    bench
+        .press("/ z z enter x")
+        .shows("No worker matches")
+        .press("esc")
+        .shows("4 workers · 1 block");
+    bench.press("shift-tab / s o enter").shows("Tasks with \"so\": 1");
+}
+
+#[test]
+fn excluding_shows_its_effect_and_can_be_taken_back() {
+    let mut bench = crowd();
+    bench.press("x").shows("1 label changed, and 81 tasks left short").shows("cat → none");
+    bench.shows("Worker lazy · excluded").shows("block: says cat");
+    bench.press("x").shows("Worker lazy · 81 answers");
+    bench.press("X").shows("Without 1 worker").press("c");
+    assert!(bench.session().scenario().settings().answers.excluded.is_empty());
+}
+
+#[test]
+fn the_saved_list_repeats_the_choice_and_never_replaces_the_answers() {
+    let mut bench = crowd();
+    let [answers, list] =
+        ["answers.csv", "list.csv"].map(|name| bench.path(name).display().to_string());
+    bench.press("x W").type_text(&answers).press("enter enter");
+    assert!(std::fs::read_to_string(&answers).unwrap().starts_with("task,worker,label"));
+    bench.press("ctrl-u").type_text(&list).press("enter c");
+    bench.session().edit([("answers.exclude_workers", list)]).unwrap();
+    assert_eq!(bench.settle().session().run().unwrap().labelling().excluded(), [3]);
+}
