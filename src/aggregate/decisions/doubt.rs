@@ -77,7 +77,7 @@ fn support(answers: &Answers, task: usize, class: usize) -> usize {
 }
 
 /// The classes that `task` was given, with their counts, commonest first.
-fn votes(answers: &Answers, task: usize) -> Vec<(usize, usize)> {
+pub(crate) fn votes(answers: &Answers, task: usize) -> Vec<(usize, usize)> {
     let mut counts = class_counts(answers.of_task(task).map(|answer| answer.class));
     counts.sort_by_key(|entry| std::cmp::Reverse(entry.1));
     counts.into_iter().map(|(class, count)| (usize::from(class), count)).collect()

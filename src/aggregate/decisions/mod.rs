@@ -13,7 +13,7 @@ mod tests;
 mod verdict;
 
 pub(crate) use agreement::krippendorff_alpha;
-pub(crate) use doubt::{Doubts, votes_in_words};
+pub(crate) use doubt::{Doubts, votes, votes_in_words};
 pub(crate) use interval::Interval;
 pub(crate) use report::{WorkerReport, WorkerRow};
 pub(crate) use verdict::Verdict;

@@ -3,6 +3,7 @@
 mod detail;
 mod exclusion;
 mod roster;
+mod suspects;
 mod tasks;
 #[cfg(test)]
 mod tests;
@@ -13,8 +14,8 @@ use detail::Detail;
 use exclusion::Exclusions;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
-pub(super) use roster::SuspectsPane;
 use roster::{Order, Roster, Sort};
+pub(super) use suspects::SuspectsPane;
 use tasks::DoubtList;
 pub(super) use tasks::DoubtsPane;
 

@@ -11,9 +11,7 @@ use crate::progress::Progress;
 use crate::study::Run;
 use crate::study::labelling::Labelling;
 use crate::text::{counted, thousands};
-use crate::tui::jobs::Derived;
 use crate::tui::look::theme;
-use crate::tui::session::Session;
 use crate::tui::widgets::{Column, Pen, Selection};
 
 const MOST_POINTS: usize = 1_000;
@@ -56,10 +54,15 @@ impl Sort {
     fn key(self, row: &WorkerRow) -> Option<f64> {
         match self {
             Self::Name => Some(0.0),
-            // Within a verdict, those whose skill is surely low.
+            // Within a verdict, from the most surely unskilled to the most surely skilled.
             Self::Verdict => (row.answers > 0).then(|| {
+                let surely = row
+                    .skill
+                    .map(|skill| if row.verdict == Verdict::Keep { skill.low } else { skill.high });
                 f64::from(row.verdict as u8) * 10.0
-                    + row.skill.map_or(4.0, |skill| skill.high.clamp(-4.0, 4.0))
+                    + surely.map_or(if row.verdict == Verdict::Keep { 0.0 } else { 4.0 }, |skill| {
+                        skill.clamp(-4.0, 4.0)
+                    })
             }),
             Self::Answers => Some(-f64::from(row.answers)),
             Self::Accuracy => row.accuracy.map(|accuracy| accuracy.estimate),
@@ -87,7 +90,8 @@ pub(super) struct Roster {
     pub rows: Vec<u32>,
     /// By verdict, a sample of the workers as points of [`place_in_crowd`].
     pub clouds: [Vec<(f64, f64)>; 4],
-    counts: [usize; 4],
+    /// By verdict, the workers who have answers.
+    pub counts: [usize; 4],
     alpha: Option<f64>,
 }
 
@@ -197,7 +201,7 @@ impl Roster {
         columns
     }
 
-    fn cell(&self, worker: usize, column: Sort) -> Span<'static> {
+    pub fn cell(&self, worker: usize, column: Sort) -> Span<'static> {
         let Some(row) = self.row(worker) else { return Span::default() };
         let absence = self.absence(worker);
         let text = match column {
@@ -312,54 +316,4 @@ fn in_percent(share: Interval) -> String {
         100.0 * share.estimate,
         format!("({:.0}–{:.0})", 100.0 * share.low, 100.0 * share.high)
     )
-}
-
-/// The Overview's pane of the workers who are least to be trusted.
-#[derive(Default)]
-pub(in crate::tui::views) struct SuspectsPane(Derived<Run, Roster>);
-
-impl SuspectsPane {
-    pub fn refresh(&mut self, session: &Session) {
-        let Some(run) = session.run().cloned() else { return };
-        self.0.update(&session.jobs, run.clone(), move |progress| {
-            Roster::new(run, None, Order::default(), progress)
-        });
-    }
-
-    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
-        let mut inside = pen.panel(area, "Suspect workers · 5 has more");
-        let Some(roster) = self.0.value() else {
-            return pen.progress(inside, self.0.status().unwrap_or_default());
-        };
-        let [block, review, ..] = roster.counts.map(thousands);
-        pen.footer(area, format!("{block} block · {review} review"));
-        let suspects = roster.counts[0] + roster.counts[1];
-        if suspects == 0 {
-            pen.paragraph(&mut inside, "Nobody is suspect. The least proven:", theme::PLAIN);
-        }
-        let is_narrow = inside.width < 40;
-        let mut headings = vec![
-            Column::text("worker", 6).growing(),
-            Column::text("verdict", if is_narrow { 7 } else { 19 }),
-        ];
-        headings.extend([
-            Column::number("score", 5),
-            Column::number("answers", 7),
-            Column::number("accuracy", 13),
-        ]);
-        pen.table(inside, &headings, roster.rows.len(), None, |row| {
-            let worker = roster.rows[row] as usize;
-            let mut cells = [Sort::Name, Sort::Verdict, Sort::Score, Sort::Answers, Sort::Accuracy]
-                .map(|column| roster.cell(worker, column));
-            if let Some(row) = roster.row(worker).filter(|row| is_narrow && row.answers > 0) {
-                cells[1].content = if row.verdict == Verdict::NotEnoughEvidence {
-                    "unsure"
-                } else {
-                    row.verdict.name()
-                }
-                .into();
-            }
-            cells.into()
-        });
-    }
 }

@@ -4,7 +4,7 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
 use super::is_found;
-use crate::aggregate::decisions::{Doubts, votes_in_words};
+use crate::aggregate::decisions::{Doubts, votes};
 use crate::study::Run;
 use crate::text::{counted, thousands};
 use crate::tui::jobs::{Derived, Jobs};
@@ -69,15 +69,14 @@ impl DoubtList {
             widest(answers.tasks()).clamp(4, (area.width / 4).max(8)),
             (widest(answers.classes()) + 1).clamp(5, (area.width / 6).max(6)),
         );
-        let mut columns = vec![
-            Column::text("task", name_width),
-            Column::text("label", label_width),
-            Column::text("votes", 12).growing(),
-            Column::number("doubt", 5),
-        ];
-        let has_reasons = area.width >= name_width + label_width + 66;
+        let spare = area.width.saturating_sub(name_width + label_width + 2);
+        let mut columns =
+            vec![Column::text("task", name_width), Column::text("label", label_width)];
+        let has_reasons = spare >= 42;
         if has_reasons {
-            columns.push(Column::text(" why", 44).growing());
+            let votes_width = (spare / 3).clamp(16, 32);
+            columns.push(Column::text("answers given", votes_width));
+            columns.push(Column::text("why", (spare - votes_width - 1).min(46)).growing());
         } else if let Some(&task) = selection
             .and_then(|selection| tasks.get(selection.index).or(tasks.last()))
             .filter(|_| area.height > 5)
@@ -90,6 +89,10 @@ impl DoubtList {
                 theme::PLAIN,
             );
         }
+        if !has_reasons {
+            columns.push(Column::text("answers", spare.min(14)).growing());
+        }
+        columns.push(Column::number("doubt", 5));
         pen.table(area, &columns, tasks.len(), selection, |row| {
             let task = tasks[row] as usize;
             let truth = labelling.dataset().truth().and_then(|truth| truth[task]).map(usize::from);
@@ -100,14 +103,15 @@ impl DoubtList {
                 Some(_) => labelling.label(task).to_owned().into(),
                 None => "–".into(),
             };
-            let doubt = format!("{:.2}", labelling.doubts().doubt[task]);
-            vec![
-                answers.tasks().get(task).to_owned().into(),
-                label,
-                votes_in_words(answers, task).into(),
-                doubt.into(),
-                format!(" {}", Doubts::reason(&evidence, task)).into(),
-            ]
+            let given = votes(answers, task).into_iter();
+            let given: Vec<_> = given
+                .map(|(class, count)| format!("{} ×{count}", answers.classes().get(class)))
+                .collect();
+            let mut cells =
+                vec![answers.tasks().get(task).to_owned().into(), label, given.join(", ").into()];
+            cells.extend(has_reasons.then(|| Doubts::reason(&evidence, task).into()));
+            cells.push(format!("{:.2}", labelling.doubts().doubt[task]).into());
+            cells
         });
     }
 
@@ -130,7 +134,8 @@ impl DoubtsPane {
     }
 
     pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
-        let inside = pen.panel(area, "Doubtful tasks · relabel these first");
+        let inside =
+            pen.panel(area, "Doubtful tasks · relabel these first").inner(Margin::new(1, 0));
         self.0.draw_table(pen, inside, None);
         self.0.draw_legend(pen, area);
     }

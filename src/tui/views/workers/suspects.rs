@@ -1,0 +1,81 @@
+//! The Overview's pane of the workers who are least to be trusted.
+
+use ratatui::layout::{Margin, Rect};
+
+use super::roster::{Order, Roster, Sort};
+use crate::aggregate::decisions::Verdict;
+use crate::study::Run;
+use crate::text::thousands;
+use crate::tui::jobs::Derived;
+use crate::tui::look::theme;
+use crate::tui::session::Session;
+use crate::tui::widgets::{Column, Pen, take_top};
+
+#[derive(Default)]
+pub(in crate::tui::views) struct SuspectsPane(Derived<Run, Roster>);
+
+impl SuspectsPane {
+    pub fn refresh(&mut self, session: &Session) {
+        let Some(run) = session.run().cloned() else { return };
+        self.0.update(&session.jobs, run.clone(), move |progress| {
+            Roster::new(run, None, Order::default(), progress)
+        });
+    }
+
+    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
+        let mut inside =
+            pen.panel(area, "Suspect workers · more in view 5").inner(Margin::new(1, 0));
+        let Some(roster) = self.0.value() else {
+            return pen.progress(inside, self.0.status().unwrap_or_default());
+        };
+        // The default order is by verdict, and ends with the most surely skilled.
+        let [block, review, unsure, keep] = roster.counts;
+        let (suspects, kept) =
+            (&roster.rows[..block + review], &roster.rows[block + review + unsure..][..keep]);
+        pen.footer(area, format!("{} block · {} review", thousands(block), thousands(review)));
+        draw_rows(pen, &mut inside, roster, suspects);
+        let opening = if suspects.is_empty() { "Nobody is suspect. " } else { "" };
+        let sentence = format!(
+            "{opening}{} did better than guessing, and {} cannot be judged yet.",
+            thousands(keep),
+            thousands(unsure)
+        );
+        let gap = u16::from(!suspects.is_empty() && inside.height > 3);
+        take_top(&mut inside, gap);
+        if inside.height >= 3 {
+            pen.paragraph(&mut inside, &sentence, theme::PLAIN);
+        }
+        if inside.height >= 5 && keep > 0 {
+            take_top(&mut inside, 1);
+            pen.line(take_top(&mut inside, 1), "The most reliable:");
+            let best: Vec<_> = kept.iter().rev().take(inside.height.into()).copied().collect();
+            draw_rows(pen, &mut inside, roster, &best);
+        }
+    }
+}
+
+/// Draws at the top of `area`, and takes those rows from it.
+fn draw_rows(pen: &mut Pen, area: &mut Rect, roster: &Roster, workers: &[u32]) {
+    if workers.is_empty() {
+        return;
+    }
+    let is_narrow = area.width < 40;
+    let headings = [
+        Column::text("worker", 6).growing(),
+        Column::text("verdict", if is_narrow { 7 } else { 18 }),
+        Column::number("answers", 7),
+        Column::number("accuracy", 13),
+        Column::number("score", 5),
+    ];
+    let rows = take_top(area, workers.len().min(area.height.into()) as u16 + 1);
+    pen.table(rows, &headings, workers.len(), None, |row| {
+        let worker = workers[row] as usize;
+        let mut cells = [Sort::Name, Sort::Verdict, Sort::Answers, Sort::Accuracy, Sort::Score]
+            .map(|column| roster.cell(worker, column));
+        if is_narrow {
+            cells[1].content =
+                roster.row(worker).map(|row| row.verdict).map_or("", Verdict::name).into();
+        }
+        cells.into()
+    });
+}
