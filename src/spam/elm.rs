@@ -54,21 +54,29 @@ impl Elm {
     /// A score from 0 to 1 for each row. Above one half, a worker looks more like the spammers
     /// than like the others, were the two kinds equally common.
     pub fn score(&self, features: &Features) -> Vec<f64> {
-        let score = |units: &[f32]| {
+        self.outputs(features).into_iter().map(to_score).collect()
+    }
+
+    /// The regression's output for each row: it aims at −1 for honest workers and 1 for spammers.
+    pub(super) fn outputs(&self, features: &Features) -> Vec<f64> {
+        let output = |units: &[f32]| -> f64 {
             let terms = units.iter().zip(&self.output_weights);
-            let output: f64 = terms.map(|(&unit, weight)| f64::from(unit) * weight).sum();
-            1.0 / (1.0 + (-SCORE_SLOPE * output).exp())
+            terms.map(|(&unit, weight)| f64::from(unit) * weight).sum()
         };
-        let score_block = |rows| -> Vec<_> {
+        let of_block = |rows| -> Vec<_> {
             self.layer
                 .activate(rows)
                 .as_slice()
                 .chunks_exact(self.layer.units())
-                .map(score)
+                .map(output)
                 .collect()
         };
-        features.values.par_chunks(BLOCK * features.width).flat_map_iter(score_block).collect()
+        features.values.par_chunks(BLOCK * features.width).flat_map_iter(of_block).collect()
     }
+}
+
+pub(super) fn to_score(output: f64) -> f64 {
+    1.0 / (1.0 + (-SCORE_SLOPE * output).exp())
 }
 
 #[cfg(test)]

@@ -3,10 +3,12 @@
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
+use super::elm::to_score;
 use super::{Elm, ElmParams, Features};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::random::{derive_seed, substream};
+use crate::statistics::{mean, standard_deviation};
 
 /// In a crowd up to this size, the luck of the deal moves scores enough to be worth averaging out.
 const SMALL_CROWD: usize = 2_000;
@@ -23,7 +25,7 @@ pub(crate) fn cross_validate(
 ) -> Result<Vec<f64>> {
     let rounds = if spammer.len() <= SMALL_CROWD { ROUNDS_IF_SMALL } else { 1 };
     progress.begin("cross-validating the ELM", rounds * folds)?;
-    let score_fold = |fit: usize| {
+    let fit_fold = |fit: usize| {
         let (round, fold) = (fit / folds, fit % folds);
         // Dealing the classes out one after the other gives each fold its share of both.
         let mut deck: Vec<_> = (0..spammer.len()).collect();
@@ -38,15 +40,32 @@ pub(crate) fn cross_validate(
         let params = ElmParams { seed: derive_seed(params.seed, "fold", fit as u64), ..*params };
         let elm = Elm::train(&features.select(&training), &labels, &params, &Progress::default())?;
         progress.advance(1)?;
-        Ok((elm.score(&features.select(&held_out)), held_out))
+        let outputs = elm.outputs(features);
+        Ok(Fit {
+            centre: mean(outputs.iter().copied()).unwrap_or_default(),
+            spread: standard_deviation(&outputs).unwrap_or_default(),
+            held_out: held_out.into_iter().map(|worker| (worker, outputs[worker])).collect(),
+        })
     };
-    let fits: Vec<_> =
-        (0..rounds * folds).into_par_iter().map(score_fold).collect::<Result<_>>()?;
-    let mut scores = vec![0.0; spammer.len()];
-    for (score, worker) in fits.into_iter().flat_map(|fit| fit.0.into_iter().zip(fit.1)) {
-        scores[worker] += score / rounds as f64;
+    let fits: Vec<_> = (0..rounds * folds).into_par_iter().map(fit_fold).collect::<Result<_>>()?;
+    // Each fold's model has an offset and a scale of its own. Pooled as they are, they pull the AUC
+    // down, to about 0.45 for labels that mean nothing. Aligning them uses no label.
+    let centre = mean(fits.iter().map(|fit| fit.centre)).unwrap_or_default();
+    let spread = mean(fits.iter().map(|fit| fit.spread)).unwrap_or_default();
+    let mut outputs = vec![centre; spammer.len()];
+    for fit in fits.iter().filter(|fit| fit.spread > 1e-9) {
+        for &(worker, output) in &fit.held_out {
+            outputs[worker] += (output - fit.centre) / fit.spread * spread / rounds as f64;
+        }
     }
-    Ok(scores)
+    Ok(outputs.into_iter().map(to_score).collect())
+}
+
+/// What one fold's model makes of the whole crowd, and of each worker that it did not see.
+struct Fit {
+    centre: f64,
+    spread: f64,
+    held_out: Vec<(usize, f64)>,
 }
 
 /// The false and true positive rates as the threshold falls. Empty without both classes.
@@ -88,6 +107,24 @@ mod tests {
         let out_of_fold = cross_validate(&features, &spammer, 5, &params, &progress).unwrap();
         assert!(auc(&memorised, &spammer).unwrap() > 0.8);
         assert!((auc(&out_of_fold, &spammer).unwrap() - 0.5).abs() < 0.1);
+    }
+
+    #[test]
+    fn rare_meaningless_labels_score_at_chance_on_average() {
+        let spammer: Vec<_> = (0..150).map(|worker| worker < 5).collect();
+        let auc_of = |seed| {
+            let mut random = stream(seed, "noise");
+            let features =
+                Features { width: 2, values: (0..300).map(|_| random.random()).collect() };
+            let params = ElmParams { hidden: 8, lambda: None, seed };
+            auc(
+                &cross_validate(&features, &spammer, 5, &params, &Progress::default()).unwrap(),
+                &spammer,
+            )
+            .unwrap()
+        };
+        let average = mean((0..300).map(auc_of)).unwrap();
+        assert!((average - 0.5).abs() < 0.035, "{average}");
     }
 
     #[test]
