@@ -124,6 +124,13 @@ fn under_one_honest_worker_in_a_hundred_is_blocked_and_intervals_cover() {
 }
 
 #[test]
+fn bad_luck_over_a_few_hard_tasks_blocks_nobody() {
+    let natures: Vec<_> = (0..60).map(|worker| Honest(0.45 + f64::from(worker) / 120.0)).collect();
+    let blocked = |seed| report(&crowd(&natures, 120, 9, 2, seed).answers).count(Verdict::Block);
+    assert!((0..20).map(blocked).sum::<usize>() < 12);
+}
+
+#[test]
 fn colluders_who_capture_em_are_blocked_and_their_victims_kept() {
     let crowd = crowd(&[[Colluding; 4].as_slice(), &[Honest(0.8); 6]].concat(), 1000, 10, 2, 2);
     assert!(fit(&crowd.answers).accuracy(&crowd.truth).unwrap() < 0.6);

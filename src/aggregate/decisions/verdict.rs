@@ -126,8 +126,12 @@ impl Norms {
         } else {
             Finding::Random
         };
-        let is_proven =
-            skill.high < crowd / 2.0 && skill.low <= 0.0 && row.outvoted >= FEWEST_OUTVOTED;
+        // A run of bad luck over a few tasks gives a low estimate too, but not a narrow interval.
+        let is_precise = skill.high - skill.low < crowd || skill.high < -crowd / 2.0;
+        let is_proven = is_precise
+            && skill.high < crowd / 2.0
+            && skill.low <= 0.0
+            && row.outvoted >= FEWEST_OUTVOTED;
         Some((
             if is_proven && finding != Finding::Weak { Verdict::Block } else { Verdict::Review },
             finding,
@@ -185,7 +189,7 @@ impl Norms {
                 let class = answers.classes().get(usize::from(row.favourite.0));
                 format!("says {class} in {} of {all}, whatever the task, and is outvoted on {}", row.favourite.1, row.outvoted)
             }
-            Finding::Inverted => format!("is wrong more often than a guess would be{skill}, and {outvoted}"),
+            Finding::Inverted => format!("seems wrong more often than a guess would be{skill}, and is {outvoted}"),
             Finding::Random if row.verdict == Verdict::Block => format!("does no better than guessing{skill}, and is {outvoted}"),
             Finding::Random => format!("may be guessing{skill}, and is {outvoted}"),
             Finding::Weak => format!("seems far less accurate than the crowd{skill}, and is {outvoted}"),
