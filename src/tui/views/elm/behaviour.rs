@@ -18,7 +18,9 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, detection: &Detection, worker: usi
     let mut inside =
         pen.panel(area, &format!("{name} by hour · % of their events, and time for a task"));
     let (tasks, seconds) = detection.pace(worker);
-    let mut sentence = format!("{name} finished {}", counted(tasks, "task"));
+    // A simulated day also holds tasks from outside the scenario.
+    let whose = if detection.recorded_activity().is_none() { " for all requesters" } else { "" };
+    let mut sentence = format!("{name} did {}{whose}", counted(tasks, "task"));
     sentence.extend(seconds.map(|seconds| match seconds {
         ..120.0 => format!(", typically in {seconds:.0} s"),
         _ => format!(", typically in {:.0} min", seconds / 60.0),

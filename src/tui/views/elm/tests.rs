@@ -31,7 +31,7 @@ fn real_workers_are_shown_and_the_mistake_can_be_found() {
     bench
         .shows("12 real workers")
         .shows("catches 4 of 4 spammers and accuses 1 of 8 honest workers");
-    bench.press("x").shows("w11 finished 1 task, typically in 7 s.");
+    bench.press("x").shows("w11 did 1 task, typically in 7 s.");
 }
 
 #[test]
