@@ -2,8 +2,6 @@
 //!
 //! `RAYON_NUM_THREADS` sets the threads. Each row gives the best of several runs.
 
-#![cfg(feature = "unstable")]
-
 use std::time::Instant;
 
 use crowdveil::unstable::elm::Examples;
