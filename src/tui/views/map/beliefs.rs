@@ -130,7 +130,7 @@ pub(super) fn of_worker(page: &mut Page, scene: &Scene, worker: usize, latest: O
             answers.region_of[sighting.visit] as usize,
         );
         let task = scene.name_of(Target::Task(scene.visits()[sighting.visit].task as usize));
-        page.text(&format!("Where was its last answer, for {task}, sent from?"), theme::ACCENT);
+        page.text(&format!("Where did it answer {task}?"), theme::ACCENT);
         heading(page, 0);
         let miss = distance_error(&answers.regions, &answers.cloaks, region);
         page.indented(&format!("1 of {}, {miss:.1} km off", counted(size, "region")));

@@ -1,12 +1,14 @@
 //! The map's title, legend and scale.
 
 use ratatui::layout::Rect;
+use ratatui::style::Color;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::marks::{self, Mark};
+use super::keys::{Action, key_for};
+use super::marks::{self, Mark, Tint};
 use super::picture::Drawn;
-use super::scene::{Layer, Scene, Standing};
+use super::scene::{Layer, Scene, Standing, Target};
 use super::viewport::Viewport;
 use crate::privacy::CloakMethod;
 use crate::text::{counted, thousands};
@@ -46,7 +48,8 @@ pub(super) fn entries(scene: &Scene, drawn: &Drawn) -> Vec<Entry> {
                 format!("1-{} tasks", thousands(most)),
             )]
         }
-        (_, Moment::World | Moment::WorkerCloaks) => vec![task(Standing::Placed, "task")],
+        (_, Moment::World) => vec![task(Standing::Placed, "task")],
+        (_, Moment::WorkerCloaks) => vec![task(Standing::Aside, "task")],
         (_, Moment::Assignment) => {
             vec![digits(theme::ACCENT, "workers given"), digits(theme::WARNING, "too few")]
         }
@@ -70,20 +73,54 @@ pub(super) fn entries(scene: &Scene, drawn: &Drawn) -> Vec<Entry> {
     }
     let has = |layer| drawn.layers.contains(&layer);
     let is_noise = scene.geography.workers.params.method == CloakMethod::Laplace;
+    let is_worker = matches!(scene.selected, Some(Target::Worker(_)));
+    let patch = |tint, ink, meaning: &str| {
+        let sample = if drawn.is_tinted {
+            let (ink, ground) = marks::on_sheet(Color::Reset, tint);
+            Span::styled(" ", theme::PLAIN.fg(ink).bg(ground))
+        } else {
+            Span::styled("┄", ink)
+        };
+        (sample, meaning.to_owned())
+    };
     let optional = [
         (has(Layer::Dropped), digits(marks::DROPPED, "dropped")),
         (has(Layer::Workers), entry(marks::WORKER, "worker")),
+        (
+            scene.selected.is_some() && scene.moment >= Moment::AnswerCloaks,
+            patch(
+                Tint::Selected,
+                theme::ACCENT.bold(),
+                if is_worker { "last cloak" } else { "its cloak" },
+            ),
+        ),
+        (drawn.has_ruled_out && drawn.is_tinted, patch(Tint::RuledOut, theme::PLAIN, "ruled out")),
+        (
+            is_worker && scene.moment >= Moment::WorkerCloaks,
+            entry(('□', marks::OWN_BOX), if is_noise { "its noise" } else { "its box" }),
+        ),
+        (
+            drawn.has_route,
+            entry(('┄', marks::ROUTE), if is_worker { "last trips" } else { "its workers" }),
+        ),
         (has(Layer::Boxes) && is_noise, entry(marks::NOISY, "noisy position")),
         (
             has(Layer::Boxes) && !is_noise,
             (Span::styled("┌┐", theme::GOOD), "workers' box".to_owned()),
         ),
         (drawn.has_flagged, entry(marks::FLAGGED, "flagged")),
-        (has(Layer::Cloaks), entry(('░', theme::MUTED), "cloak")),
+        (has(Layer::Cloaks), patch(Tint::Cloak(3), theme::MUTED, "cloak")),
         (drawn.has_unanswered, task(Standing::Unanswered, "no answer")),
         (has(Layer::Regions), entry(('┄', theme::MUTED), "region")),
     ];
     entries.extend(optional.into_iter().filter(|option| option.0).map(|option| option.1));
+    // A sample must look as it does on the sheet, where on a light terminal the shades run the other way.
+    for (Span { style, .. }, _) in
+        entries.iter_mut().filter(|entry| drawn.is_tinted && entry.0.style.bg.is_none())
+    {
+        let (ink, ground) = marks::on_sheet(style.fg.unwrap_or_default(), Tint::Plain);
+        *style = style.fg(ink).bg(ground);
+    }
     entries
 }
 
@@ -106,6 +143,27 @@ pub(super) fn take_line(entries: &mut Vec<Entry>, width: u16) -> Line<'static> {
         ]);
     }
     line
+}
+
+/// Each layer with its key, ticked if it is on.
+pub(super) fn switches(scene: &Scene, width: u16) -> Line<'static> {
+    let gap = if width >= 56 { "   " } else { " " };
+    let switch = |layer: Layer| {
+        let (mark, ink) =
+            if scene.shows(layer) { ('✓', theme::PLAIN) } else { (' ', theme::MUTED) };
+        let key = Span::styled(key_for(Action::Switch(layer)), theme::ACCENT.bold());
+        [key, Span::styled(format!("{mark}{}{gap}", layer.name()), ink)]
+    };
+    Layer::ALL.into_iter().flat_map(switch).collect()
+}
+
+/// Keys that the footer has no room for.
+pub(super) fn hints(actions: &[(Action, &str)]) -> Line<'static> {
+    let hint = |(nth, &(action, word)): (usize, &(Action, &str))| {
+        let key = format!("{}{}", if nth > 0 { "  " } else { "" }, key_for(action));
+        [Span::styled(key, theme::ACCENT.bold()), format!(" {word}").into()]
+    };
+    actions.iter().enumerate().flat_map(hint).collect()
 }
 
 /// Writes the scale at the right of the bottom border of `frame`, and returns the columns it took.

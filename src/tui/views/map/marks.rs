@@ -12,6 +12,8 @@ pub(super) const WORKER: Mark = ('▴', theme::GOOD);
 pub(super) const FLAGGED: Mark = ('▾', theme::PINNED);
 pub(super) const NOISY: Mark = ('◇', theme::GOOD);
 pub(super) const DROPPED: Style = theme::BAD.add_modifier(Modifier::UNDERLINED);
+pub(super) const ROUTE: Style = theme::GOOD;
+pub(super) const OWN_BOX: Style = theme::REFERENCE.add_modifier(Modifier::BOLD);
 pub(super) const SHADES: [char; 4] = ['░', '▒', '▓', '█'];
 
 /// One digit for a count, or `+` from ten.
@@ -19,9 +21,15 @@ pub(super) fn digit(count: usize) -> char {
     u32::try_from(count).ok().and_then(|count| char::from_digit(count, 10)).unwrap_or('+')
 }
 
+/// Whether a glyph is background, which lines and other marks may cover.
+pub(super) fn yields(glyph: char) -> bool {
+    glyph == '·' || SHADES.contains(&glyph)
+}
+
 pub(super) fn of_task(standing: Standing, classes: usize) -> Mark {
     match standing {
         Standing::Placed => ('●', theme::ACCENT),
+        Standing::Aside => ('·', theme::MUTED),
         Standing::Counted(0) => ('○', theme::PLAIN),
         Standing::Counted(count) => (digit(count), theme::ACCENT),
         Standing::Short(count) => (digit(count), theme::WARNING),
@@ -32,7 +40,7 @@ pub(super) fn of_task(standing: Standing, classes: usize) -> Mark {
             (if classes < 10 { digit(class + 1) } else { '●' }, ink)
         }
         Standing::Unanswered => ('□', theme::MUTED),
-        Standing::Unsure => ('?', theme::STRONG),
+        Standing::Unsure => ('?', theme::PLAIN),
         Standing::Wrong => ('✗', theme::BAD.add_modifier(Modifier::BOLD)),
     }
 }
@@ -52,8 +60,8 @@ pub(super) fn on_sheet(ink: Color, tint: Tint) -> (Color, Color) {
     let ground = match tint {
         Tint::Plain => 234,
         Tint::Cloak(tint) => GREYS[usize::from(tint)],
-        Tint::Selected => 17,
-        Tint::Possible => 25,
+        Tint::RuledOut => 52,
+        Tint::Selected => 24,
     };
     (Color::Indexed(ink), Color::Indexed(ground))
 }
@@ -64,6 +72,6 @@ pub(super) enum Tint {
     Cloak(u8),
     /// The cloak of the selection.
     Selected,
-    /// The part of that cloak which the history attacker has not ruled out.
-    Possible,
+    /// The part of that cloak which the history attacker has ruled out.
+    RuledOut,
 }

@@ -11,7 +11,7 @@ use crate::text::thousands;
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
-use crate::tui::widgets::{Column, Motion, Pen, Selection, bar, take_top};
+use crate::tui::widgets::{Column, Motion, Pen, Selection, take_top};
 
 /// The frame, the header, a row for each method, and two for the sentence.
 pub(super) const HEIGHT: u16 = 5 + CloakMethod::ALL.len() as u16;
@@ -61,15 +61,15 @@ impl MethodsTable {
                 theme::MUTED,
             ),
         );
-        let gauge = inside.width.saturating_sub(66).clamp(1, 30);
+        let gauge = inside.width.saturating_sub(68).clamp(1, 30);
         let columns = [
-            Column::text("  method", 10),
+            Column::text("  method", 11),
             Column::text("reciprocal", 10),
-            Column::number("named", 5),
-            Column::number("at worst", 8),
-            Column::number("fewest", 6),
-            Column::number("diagonal km", 11),
-            Column::number("sq km", 7),
+            Column::number("named", 6),
+            Column::number("at worst", 9),
+            Column::number("fewest", 7),
+            Column::number("diagonal km", 12),
+            Column::number("sq km", 6),
             Column::text("", gauge),
         ];
         let largest =
@@ -96,7 +96,10 @@ impl MethodsTable {
                 or_dash(assessment.diagonal_km.map(|km| format!("{:.2}", km.mean)).or(moved)),
                 or_dash(mean_area(assessment).map(three_figures)),
                 Span::styled(
-                    bar(mean_area(assessment).unwrap_or(0.0) / largest, gauge.into()),
+                    "━".repeat(
+                        (mean_area(assessment).unwrap_or(0.0) / largest * f64::from(gauge)).round()
+                            as usize,
+                    ),
                     theme::ACCENT,
                 ),
             ]

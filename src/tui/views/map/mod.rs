@@ -2,6 +2,7 @@
 
 mod beliefs;
 mod borders;
+mod keys;
 mod legend;
 mod marks;
 mod methods;
@@ -10,23 +11,26 @@ mod picking;
 mod picture;
 mod scene;
 mod sidebar;
+#[cfg(test)]
+mod tests;
 mod viewport;
 
 use std::cell::Cell;
 
 use borders::Atlas;
+use keys::Action;
 use methods::MethodsTable;
 pub(super) use pane::MapPane;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
-use ratatui::text::{Line, Span};
+use ratatui::text::Span;
 use scene::{Layer, Layers, Scene, Target};
 use viewport::{Camera, Viewport};
 
 use super::View;
 use crate::geo::Point;
-use crate::tui::keys::Key::{Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Up};
-use crate::tui::keys::{Binding, Key, bind};
+
+use crate::tui::keys::{Binding, Key};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Input, Motion, Pen, Typed, take_bottom};
@@ -35,39 +39,11 @@ use crate::tui::widgets::{Input, Motion, Pen, Typed, take_bottom};
 const TALL: u16 = 42;
 const SCROLL_ROWS: usize = 8;
 
-const SWITCHES: [(Layer, char, &str); 5] = [
-    (Layer::Cloaks, 'c', "cloaks"),
-    (Layer::Regions, 'g', "regions"),
-    (Layer::Workers, 'i', "workers"),
-    (Layer::Boxes, 'x', "boxes"),
-    (Layer::Dropped, 'd', "dropped"),
-];
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pane {
     Map,
     Sidebar,
     Methods,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Action {
-    Move { east: i8, north: i8 },
-    Zoom { inward: bool },
-    Fit,
-    Select,
-    Deselect,
-    NextTask,
-    NextWorker,
-    Find,
-    Scroll { down: bool },
-    Switch(usize),
-    SwitchParty,
-    SwitchMethods,
-}
-
-const fn switch(keys: &'static [Key], index: usize, help: &'static str) -> Binding<Action> {
-    bind(keys, Action::Switch(index), "", help)
 }
 
 #[derive(Default)]
@@ -92,74 +68,7 @@ impl View for MapView {
     type Action = Action;
 
     const NAME: &'static str = "Map";
-    const KEYS: &'static [Binding<Action>] = &[
-        bind(
-            &[Char('+'), Char('=')],
-            Action::Zoom { inward: true },
-            "scale",
-            "Zoom in, on the selection if there is one",
-        ),
-        bind(&[Char('-')], Action::Zoom { inward: false }, "scale", "Zoom out"),
-        bind(
-            &[Enter],
-            Action::Select,
-            "select",
-            "Select what is nearest the middle, or use the chosen method",
-        ),
-        bind(
-            &[Char('v')],
-            Action::SwitchParty,
-            "view",
-            "Switch between the platform's view and the requester's",
-        ),
-        bind(
-            &[Char('T')],
-            Action::SwitchMethods,
-            "methods",
-            "Show or hide the table of cloaking methods",
-        ),
-        bind(
-            &[Left, Char('h')],
-            Action::Move { east: -1, north: 0 },
-            "move",
-            "Pan west, or move the selection",
-        ),
-        bind(
-            &[Down, Char('j')],
-            Action::Move { east: 0, north: -1 },
-            "move",
-            "Pan south, or move the selection",
-        ),
-        bind(
-            &[Up, Char('k')],
-            Action::Move { east: 0, north: 1 },
-            "move",
-            "Pan north, or move the selection",
-        ),
-        bind(
-            &[Right, Char('l')],
-            Action::Move { east: 1, north: 0 },
-            "move",
-            "Pan east, or move the selection",
-        ),
-        bind(&[Char('0')], Action::Fit, "", "Show the whole map"),
-        bind(&[Esc], Action::Deselect, "", "Select nothing, so that the arrows pan"),
-        bind(&[Char('t')], Action::NextTask, "", "Select the next task, the most doubtful first"),
-        bind(
-            &[Char('a')],
-            Action::NextWorker,
-            "",
-            "Select the next worker, with what each attacker believes",
-        ),
-        bind(&[Char('/')], Action::Find, "", "Find a task or a worker by its id"),
-        bind(&[PageDown], Action::Scroll { down: true }, "", "Scroll the side panel down"),
-        bind(&[PageUp], Action::Scroll { down: false }, "", "Scroll the side panel up"),
-        switch(&[Char(SWITCHES[0].1)], 0, "Show or hide the answers' cloaks"),
-        switch(&[Char(SWITCHES[1].1)], 1, "Show or hide the tasks' regions"),
-        switch(&[Char(SWITCHES[2].1)], 2, "Show or hide the workers"),
-        switch(&[Char(SWITCHES[3].1)], 3, "Show or hide the workers' boxes"),
-        switch(&[Char(SWITCHES[4].1)], 4, "Show or hide where dropped answers came from"),
-    ];
+    const KEYS: &'static [Binding<Action>] = keys::KEYS;
 
     fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
         if Scene::of(session).is_none() {
@@ -240,8 +149,7 @@ impl View for MapView {
             (Action::Scroll { down: false }, _) => {
                 self.scroll.set(self.scroll.get().saturating_sub(SCROLL_ROWS))
             }
-            (Action::Switch(index), _) => {
-                let layer = SWITCHES[index].0;
+            (Action::Switch(layer), _) => {
                 remark = scene.obstacle(layer);
                 if remark.is_none() {
                     self.layers.set(layer, !scene.wants(layer));
@@ -326,28 +234,13 @@ impl MapView {
         self.map_area.set(inside);
         let drawn = picture::draw(pen, scene, &viewport, &self.atlas);
 
-        let switch = |(layer, key, name): (Layer, char, &str)| {
-            let (mark, ink) =
-                if scene.shows(layer) { ("✓", theme::PLAIN) } else { (" ", theme::MUTED) };
-            [
-                Span::styled(key.to_string(), theme::ACCENT.bold()),
-                Span::styled(format!("{mark}{name}"), ink),
-                " ".into(),
-            ]
-        };
-        let gap = if below.width >= 56 { "  " } else { "" };
-        let switches =
-            SWITCHES.into_iter().flat_map(|layer| switch(layer).into_iter().chain([gap.into()]));
-        pen.line(take_bottom(&mut below, 1), Line::from_iter(switches));
+        let switches = take_bottom(&mut below, 1);
+        pen.line(switches, legend::switches(scene, switches.width));
         let mut entries = legend::entries(scene, &drawn);
         below.rows().for_each(|row| pen.line(row, legend::take_line(&mut entries, row.width)));
 
         let room = area.width.saturating_sub(legend::draw_scale(pen, area, &viewport) + 4);
-        let crowded: Vec<_> = SWITCHES
-            .iter()
-            .filter(|switch| drawn.crowded.contains(&switch.0))
-            .map(|switch| switch.2)
-            .collect();
+        let crowded: Vec<_> = drawn.crowded.iter().map(|layer| layer.name()).collect();
         let border = Rect { width: room + 4, ..area };
         if self.is_searching {
             pen.footer(
@@ -364,6 +257,12 @@ impl MapView {
             );
         } else if rows == 0 {
             pen.footer(border, legend::take_line(&mut entries, room));
+        } else {
+            let other = if self.for_requester { "platform's" } else { "requester's" };
+            pen.footer(
+                border,
+                legend::hints(&[(Action::SwitchParty, other), (Action::SwitchMethods, "methods")]),
+            );
         }
     }
 }

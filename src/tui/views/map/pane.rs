@@ -1,6 +1,6 @@
 //! The map's pane on the Overview.
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
 
 use super::borders::Atlas;
 use super::scene::Scene;
@@ -26,8 +26,7 @@ impl MapPane {
         let Some(scene) = Scene::of(session) else { return session.draw_waiting(pen, area, "Map") };
         let mut inside = pen.panel(area, &format!("Map · {}", legend::facts(&scene)));
         let legend_rows = u16::from(inside.height >= ROWS_FOR_A_LEGEND_ROW);
-        let legend_row =
-            take_bottom(&mut inside, legend_rows).inner(ratatui::layout::Margin::new(1, 0));
+        let legend_row = take_bottom(&mut inside, legend_rows).inner(Margin::new(1, 0));
         let settings = scene.run.scenario().settings();
         let is_real = settings.tasks.file.is_some() || settings.workers.file.is_some();
         let stretch =

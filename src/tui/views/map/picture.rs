@@ -20,7 +20,11 @@ const CELLS_PER_WORKER: f64 = 4.0;
 const CELLS_PER_OUTLINE: f64 = 6.0;
 /// Smaller cloaks are told apart by their tints, where there are tints, as outlines would fill them.
 const CELLS_PER_TINTED_OUTLINE: f64 = 16.0;
-const MOST_ROUTE_LINES: usize = 200;
+/// A smaller map has no room in its legend for a second kind of worker.
+const ROOM_FOR_FLAGS: f64 = 600.0;
+/// More lines than these would hide the map.
+const MOST_SPOKES: usize = 30;
+const LATEST_LEGS: usize = 4;
 
 /// What was drawn, for the legend.
 #[derive(Default)]
@@ -29,6 +33,9 @@ pub(super) struct Drawn {
     pub densest: Option<usize>,
     pub has_unanswered: bool,
     pub has_flagged: bool,
+    pub has_ruled_out: bool,
+    pub has_route: bool,
+    pub is_tinted: bool,
     pub layers: Vec<Layer>,
     /// Layers that are on but too dense to read.
     pub crowded: Vec<Layer>,
@@ -68,6 +75,7 @@ pub(super) fn draw(pen: &mut Pen, scene: &Scene, viewport: &Viewport, atlas: &At
         room: (0..cells).filter(|&cell| viewport.is_on_map(cell)).count() as f64,
         drawn: Drawn::default(),
     };
+    picture.drawn.is_tinted = picture.pen.look.colours == Colours::Indexed;
     if cells > 0 {
         let tasks = picture.tasks();
         picture.regions(tasks);
@@ -82,10 +90,6 @@ pub(super) fn draw(pen: &mut Pen, scene: &Scene, viewport: &Viewport, atlas: &At
 }
 
 impl Picture<'_, '_> {
-    fn is_tinted(&self) -> bool {
-        self.pen.look.colours == Colours::Indexed
-    }
-
     /// Whether `layer` is on and has room for `count` things. Notes which for the legend.
     fn admits(&mut self, layer: Layer, count: f64, cells_each: f64) -> bool {
         let has_room = count * cells_each <= self.room;
@@ -119,8 +123,8 @@ impl Picture<'_, '_> {
             let standing = match heap.foremost {
                 None => continue,
                 Some(standing) if !is_dense => standing,
-                _ if 2 * heap.wrong > heap.tasks => Standing::Wrong,
-                _ if 2 * heap.unsure > heap.tasks => Standing::Unsure,
+                _ if heap.wrong > (heap.tasks / 2).max(1) => Standing::Wrong,
+                _ if heap.unsure > (heap.tasks / 2).max(1) => Standing::Unsure,
                 _ => {
                     // The square root leaves shades for the outskirts beside a crowded centre.
                     let strength = ((heap.tasks - 1) as f64 / densest as f64).sqrt();
@@ -148,7 +152,7 @@ impl Picture<'_, '_> {
     fn cloaks(&mut self, tasks: f64) {
         let answers = &self.scene.geography.answers;
         let count = tasks * answers.cloaks.count() as f64 / self.scene.world.tasks.len() as f64;
-        let cells_each = if self.is_tinted() { CELLS_PER_TASK } else { CELLS_PER_OUTLINE };
+        let cells_each = if self.drawn.is_tinted { CELLS_PER_TASK } else { CELLS_PER_OUTLINE };
         if !self.admits(
             Layer::Cloaks,
             count,
@@ -160,7 +164,7 @@ impl Picture<'_, '_> {
         for (tint, &cloak) in self.tints.iter_mut().zip(&borders.owners) {
             *tint = Tint::Cloak(tints[cloak as usize]);
         }
-        if !self.is_tinted() || count * CELLS_PER_TINTED_OUTLINE <= self.room {
+        if !self.drawn.is_tinted || count * CELLS_PER_TINTED_OUTLINE <= self.room {
             let ink = if self.drawn.layers.contains(&Layer::Regions) {
                 theme::PLAIN
             } else {
@@ -213,7 +217,8 @@ impl Picture<'_, '_> {
         }
         for cloak in boxes {
             if release.params.method != CloakMethod::Laplace {
-                self.frame(cloak.bounds, theme::GOOD);
+                let is_busy = self.drawn.layers.contains(&Layer::Cloaks);
+                self.frame(cloak.bounds, if is_busy { theme::GOOD.dim() } else { theme::GOOD });
             } else if let Some(cell) = self.viewport.cell(cloak.bounds.min) {
                 self.mark_near(cell, marks::NOISY);
             }
@@ -254,9 +259,14 @@ impl Picture<'_, '_> {
         }
         for (worker, cell, (here, from)) in in_view {
             from.into_iter().for_each(|from| self.line(from, here, theme::GOOD));
-            let is_flagged = self.scene.is_flagged(worker);
+            let is_flagged = self.scene.is_flagged(worker) && self.room >= ROOM_FOR_FLAGS;
             self.drawn.has_flagged |= is_flagged;
-            self.mark_near(cell, if is_flagged { marks::FLAGGED } else { marks::WORKER });
+            let (glyph, ink) = if is_flagged { marks::FLAGGED } else { marks::WORKER };
+            // Once the labels are what changes, the workers step back.
+            self.mark_near(
+                cell,
+                (glyph, if self.scene.moment.is_iteration() { ink.dim() } else { ink }),
+            );
         }
     }
 
@@ -271,11 +281,12 @@ impl Picture<'_, '_> {
         let shows_travel = scene.geography.assignment.travels
             && !scene.for_requester
             && scene.moment >= Moment::Assignment;
+        self.drawn.has_route = shows_travel;
         let mut mark = ('○', theme::PLAIN);
         match target {
             Target::Task(task) => {
                 self.light_cloak(answers.cloaks.cloak_of(task), &[]);
-                for visit in scene.visits_to(task).take(MOST_ROUTE_LINES).filter(|_| shows_travel) {
+                for visit in scene.visits_to(task).take(MOST_SPOKES).filter(|_| shows_travel) {
                     self.line(
                         scene.world.workers[scene.visits()[visit].worker as usize].place,
                         place,
@@ -291,9 +302,12 @@ impl Picture<'_, '_> {
                     .into_iter()
                     .for_each(|last| self.light_cloak(last.cloak, &last.possible));
                 let mut from = place;
-                for step in trail.iter().take(MOST_ROUTE_LINES).filter(|_| shows_travel) {
+                for (leg, step) in trail.iter().enumerate().filter(|_| shows_travel) {
                     let to = scene.world.tasks[scene.visits()[step.visit].task as usize].place;
-                    self.line(std::mem::replace(&mut from, to), to, theme::GOOD);
+                    if leg + LATEST_LEGS >= trail.len() {
+                        self.line(from, to, marks::ROUTE);
+                    }
+                    from = to;
                 }
                 if let Some(cloak) = scene
                     .geography
@@ -301,7 +315,7 @@ impl Picture<'_, '_> {
                     .cloak_of_row(worker)
                     .filter(|_| scene.moment >= Moment::WorkerCloaks)
                 {
-                    self.frame(cloak.bounds, theme::REFERENCE.bold());
+                    self.frame(cloak.bounds, marks::OWN_BOX);
                 }
                 mark = if scene.is_flagged(worker) { marks::FLAGGED } else { marks::WORKER };
             }
@@ -318,12 +332,12 @@ impl Picture<'_, '_> {
         }
         let answers = &self.scene.geography.answers;
         let (borders, _) = self.atlas.cloaks(answers, self.viewport);
-        let is_narrowed = possible.len() < answers.cloaks.members(cloak).len();
+        let is_narrowed = (1..answers.cloaks.members(cloak).len()).contains(&possible.len());
+        self.drawn.has_ruled_out = is_narrowed;
         for cell in (0..self.tints.len()).filter(|&cell| borders.owners[cell] as usize == cloak) {
             let region = || answers.regions.at(self.viewport.middle_of(cell)) as u32;
-            let is_possible =
-                !possible.is_empty() && (!is_narrowed || possible.contains(&region()));
-            self.tints[cell] = if is_possible { Tint::Possible } else { Tint::Selected };
+            let is_ruled_out = is_narrowed && !possible.contains(&region());
+            self.tints[cell] = if is_ruled_out { Tint::RuledOut } else { Tint::Selected };
         }
         let is_ours = |owner: u32| owner as usize == cloak;
         self.outline(&borders, theme::ACCENT.bold(), |one, other| is_ours(one) != is_ours(other));
@@ -335,8 +349,8 @@ impl Picture<'_, '_> {
         let beside = [cell, cell + 1, cell.saturating_sub(1)]
             .into_iter()
             .filter(|other| other / width == cell / width);
-        if let Some(free) = { beside }
-            .find(|&other| self.marks[other].is_none_or(|mark| marks::SHADES.contains(&mark.0)))
+        if let Some(free) =
+            { beside }.find(|&other| self.marks[other].is_none_or(|mark| marks::yields(mark.0)))
         {
             self.marks[free] = Some(mark);
         }
@@ -359,8 +373,11 @@ impl Picture<'_, '_> {
             self.pen.buffer[at] = cell;
         }
         for (cell, at) in area.positions().enumerate() {
-            self.marks[cell].into_iter().for_each(|mark| self.put(cell, mark));
-            let is_tinted = self.is_tinted() && self.viewport.is_on_map(cell);
+            let is_blank = self.pen.buffer.cell(at).is_some_and(|drawn| drawn.symbol() == " ");
+            if let Some(mark) = self.marks[cell].filter(|mark| is_blank || !marks::yields(mark.0)) {
+                self.put(cell, mark);
+            }
+            let is_tinted = self.drawn.is_tinted && self.viewport.is_on_map(cell);
             if let Some(drawn) = self.pen.buffer.cell_mut(at).filter(|_| is_tinted) {
                 (drawn.fg, drawn.bg) = marks::on_sheet(drawn.fg, self.tints[cell]);
             }

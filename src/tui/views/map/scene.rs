@@ -21,9 +21,18 @@ pub(in crate::tui::views) enum Layer {
     Dropped,
 }
 
+impl Layer {
+    pub(super) const ALL: [Self; 5] =
+        [Self::Cloaks, Self::Regions, Self::Workers, Self::Boxes, Self::Dropped];
+
+    pub(super) fn name(self) -> &'static str {
+        ["cloaks", "regions", "workers", "boxes", "dropped"][self as usize]
+    }
+}
+
 /// The layers that the user has switched on or off. The rest follow the timeline.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Layers([Option<bool>; 5]);
+pub(super) struct Layers([Option<bool>; Layer::ALL.len()]);
 
 impl Layers {
     pub fn set(&mut self, layer: Layer, is_on: bool) {
@@ -42,6 +51,8 @@ pub(super) enum Target {
 pub(super) enum Standing {
     /// Nothing has happened to it yet.
     Placed,
+    /// This moment is about the workers.
+    Aside,
     /// It has this many workers, or during the day this many answers.
     Counted(usize),
     /// As `Counted`, but it will get fewer than were wanted.
@@ -173,7 +184,9 @@ impl<'a> Scene<'a> {
             return tasks.for_each(|task| each(task, self.belief(task)));
         }
         if self.moment < Moment::Assignment {
-            return tasks.for_each(|task| each(task, Standing::Placed));
+            let standing =
+                if self.moment == Moment::World { Standing::Placed } else { Standing::Aside };
+            return tasks.for_each(|task| each(task, standing));
         }
         let mut visits = self.visits().iter().enumerate().peekable();
         for task in tasks {

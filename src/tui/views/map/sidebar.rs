@@ -7,6 +7,8 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::beliefs::{self, chance};
+use super::keys::Action;
+use super::legend;
 use super::scene::{Scene, Target, Verdict};
 use crate::crowd::world::Hours;
 use crate::text::{counted, thousands};
@@ -71,7 +73,14 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, scene: &Scene, scroll: &Cell<usize
         let hint = if scroll.get() < hidden { "↓ more: pgdn" } else { "↑ more: pgup" };
         pen.footer(area, Span::styled(hint, theme::MUTED));
     } else if scene.selected.is_none() {
-        pen.footer(area, Span::styled("t task  a worker  / find", theme::MUTED));
+        pen.footer(
+            area,
+            legend::hints(&[
+                (Action::NextTask, "task"),
+                (Action::NextWorker, "worker"),
+                (Action::Find, "find"),
+            ]),
+        );
     }
     pen.lines(inside, page.lines.into_iter().skip(scroll.get()));
 }
@@ -199,7 +208,7 @@ fn describe_worker(page: &mut Page, scene: &Scene, worker: usize) {
         format!("{time:<5} {given}{cloak:>5}{history:>6}{aware:>6}")
     };
     page.line([Span::styled(
-        row(["time", "task", "said", "cloak", "hist.", "task"].map(str::to_owned)),
+        row(["time", "task", "said", "cloak", "hist.", "aware"].map(str::to_owned)),
         theme::MUTED,
     )]);
     for sighting in trail.iter().take(MOST_ROWS) {

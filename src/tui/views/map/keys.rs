@@ -1,0 +1,52 @@
+//! The Map view's part of the key table.
+
+use super::scene::Layer;
+use crate::tui::keys::Key::{Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Up};
+use crate::tui::keys::{Binding, bind};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::tui::views) enum Action {
+    Move { east: i8, north: i8 },
+    Zoom { inward: bool },
+    Fit,
+    Select,
+    Deselect,
+    NextTask,
+    NextWorker,
+    Find,
+    Scroll { down: bool },
+    Switch(Layer),
+    SwitchParty,
+    SwitchMethods,
+}
+
+#[rustfmt::skip]
+pub(super) const KEYS: &[Binding<Action>] = &[
+    bind(&[Left, Char('h')], Action::Move { east: -1, north: 0 }, "move", "Pan west, or move the selection"),
+    bind(&[Down, Char('j')], Action::Move { east: 0, north: -1 }, "move", "Pan south, or move the selection"),
+    bind(&[Up, Char('k')], Action::Move { east: 0, north: 1 }, "move", "Pan north, or move the selection"),
+    bind(&[Right, Char('l')], Action::Move { east: 1, north: 0 }, "move", "Pan east, or move the selection"),
+    bind(&[Char('+'), Char('=')], Action::Zoom { inward: true }, "scale", "Zoom in, on the selection if there is one"),
+    bind(&[Char('-')], Action::Zoom { inward: false }, "scale", "Zoom out"),
+    bind(&[Char('0')], Action::Fit, "", "Show the whole map"),
+    bind(&[Enter], Action::Select, "select", "Select what is nearest the middle, or use the chosen method"),
+    bind(&[Esc], Action::Deselect, "", "Select nothing, so that the arrows pan"),
+    bind(&[Char('t')], Action::NextTask, "", "Select the next task, the most doubtful first"),
+    bind(&[Char('a')], Action::NextWorker, "", "Select the next worker, with what each attacker believes"),
+    bind(&[Char('/')], Action::Find, "", "Find a task or a worker by its id"),
+    bind(&[PageDown], Action::Scroll { down: true }, "", "Scroll the side panel down"),
+    bind(&[PageUp], Action::Scroll { down: false }, "", "Scroll the side panel up"),
+    bind(&[Char('v')], Action::SwitchParty, "", "Switch between the platform's view and the requester's"),
+    bind(&[Char('T')], Action::SwitchMethods, "", "Show or hide the table of cloaking methods"),
+    bind(&[Char('c')], Action::Switch(Layer::Cloaks), "", "Show or hide the answers' cloaks"),
+    bind(&[Char('g')], Action::Switch(Layer::Regions), "", "Show or hide the tasks' regions"),
+    bind(&[Char('i')], Action::Switch(Layer::Workers), "", "Show or hide the workers"),
+    bind(&[Char('x')], Action::Switch(Layer::Boxes), "", "Show or hide the workers' boxes"),
+    bind(&[Char('d')], Action::Switch(Layer::Dropped), "", "Show or hide where dropped answers came from"),
+];
+
+/// The key for `action`, for a hint inside a pane.
+pub(super) fn key_for(action: Action) -> String {
+    let binding = KEYS.iter().find(|binding| binding.action == action);
+    binding.map(|binding| binding.about.key_names()).unwrap_or_default()
+}

@@ -1,0 +1,76 @@
+use crate::tui::tests::Bench;
+
+/// The map's own cells in the Map view at 80x24.
+fn sheet(bench: &Bench) -> String {
+    let screen = bench.screen();
+    screen.lines().skip(2).take(16).flat_map(|row| row.chars().skip(1).take(48)).collect()
+}
+
+fn corners() -> Bench {
+    let scenario = "tasks = {file = 't.csv', answers_per_task = 3}\nspammers.ratio = 0\n\
+        workers = {count = 9, error_rate = 0, reach_km = 50}\nelm.enabled = false\nprivacy.k = 2";
+    let tasks =
+        "id,x_km,y_km,start,deadline\nnw,0,6,8,20\nne,6,6,8,20\nsw,0,0,8,20\nse,6,0,13,20\n";
+    let mut bench = Bench::with_files(&[("s.toml", scenario), ("t.csv", tasks)]);
+    bench.press("2");
+    bench
+}
+
+#[test]
+fn a_square_of_tasks_is_drawn_square_and_the_arrows_walk_round_it() {
+    let mut bench = corners();
+    let cells: Vec<_> = sheet(&bench).chars().collect();
+    let tasks: Vec<_> = (0..cells.len()).filter(|&cell| "●○".contains(cells[cell])).collect();
+    let (across, down) = (tasks[1] - tasks[0], tasks[2] / 48 - tasks[0] / 48);
+    assert!(tasks.len() == 4 && across.abs_diff(2 * down) <= 1, "{}", bench.screen());
+    bench
+        .press("i / n w enter")
+        .shows("Task nw")
+        .shows("Cloak: 2 regions, 1.00 bits")
+        .shows("✓ right");
+    bench.press("→").shows("Task ne").press("↓").shows("Task se").press("↓").shows("Task se");
+    bench.press("esc").shows("θ").press("/ z z enter").shows("no task or worker is called zz");
+}
+
+#[test]
+fn the_map_shows_only_what_has_happened() {
+    let mut bench = corners();
+    assert_eq!(sheet(bench.press("home i")).matches('●').count(), 4);
+    bench.shows("The attackers come once").press("n").shows("workers' box").press("n n");
+    bench.shows("day 08:00");
+    assert_eq!(sheet(&bench).matches('○').count(), 3, "{}", bench.screen());
+    bench.press("c").shows("answers are cloaked after the day");
+}
+
+#[test]
+fn the_requester_sees_neither_workers_nor_the_truth() {
+    let mut bench = Bench::on("city");
+    assert!(sheet(bench.press("2 r")).contains('▴'));
+    bench
+        .press("a")
+        .shows("Truly")
+        .shows("History")
+        .shows("Algorithm-aware")
+        .shows("1 of 5 workers, 20% sure");
+    assert!(!bench.press("v").screen_at(120, 40).contains("Truly"));
+    assert!(!sheet(bench.press("esc")).contains(['▴', '▾', '✗']));
+}
+
+#[test]
+fn a_crowd_of_tasks_is_density_until_the_map_is_zoomed() {
+    let scenario = "tasks.count = 3000\nworkers.count = 900\nelm.enabled = false";
+    let mut bench = Bench::with_files(&[("s.toml", scenario)]);
+    assert!(sheet(bench.press("2")).contains('▒') && !sheet(&bench).contains('●'));
+    bench.shows("zoom in for cloaks");
+    let zoomed = sheet(bench.press("+ + +"));
+    assert!(zoomed.contains('●') && !zoomed.contains('▒'));
+    assert_ne!(sheet(bench.press("←")), zoomed);
+    assert_eq!(sheet(bench.press("→")), zoomed);
+}
+
+#[test]
+fn a_method_can_be_chosen_from_the_table() {
+    let mut bench = Bench::on("city");
+    bench.press("2 T tab ↓ enter").shows("▸ kd").shows("✗ no");
+    assert_eq!(bench.value("privacy.worker_method"), "kd");
+}
