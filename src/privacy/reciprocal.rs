@@ -86,7 +86,9 @@ impl Grouping<'_> {
         if self.params.max_diagonal_km.is_none() {
             return self.partition(members, self.params.method);
         }
-        let near = self.without_strays(members)?;
+        let settled: Vec<_> =
+            members.iter().copied().filter(|&person| self.fits(&[person])).collect();
+        let near = self.without_strays(&settled)?;
         let mut groups = self.partition(&near, self.params.method)?;
         let loose: Vec<_> = groups.extract_if(.., |group| !self.fits(group)).flatten().collect();
         let left_over = self.gather(&loose, &mut groups)?;

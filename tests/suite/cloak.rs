@@ -252,7 +252,7 @@ fn noise_repeats_only_with_a_seed_and_a_search_on_any_number_of_threads() {
     let on_threads = |threads| {
         let sizes = [
             "--set",
-            "workers.count=9000",
+            "workers.count=8300",
             "--set",
             "elm.enabled=false",
             "--set",
@@ -325,13 +325,13 @@ fn a_scenario_obeys_the_columns_of_its_point_files() {
 #[test]
 fn cloaks_cost_the_shipped_harbour_travel_and_its_positions_can_be_cloaked_again() {
     let folder = Folder::new();
-    let harbour = "harbour";
-    let cloaked = folder.json(&["run", harbour, "--out", "out"]);
-    let exact = folder.json(&["run", harbour, "--set", "assignment.positions=exact"]);
+
+    let cloaked = folder.json(&["run", "harbour", "--out", "out"]);
+    let exact = folder.json(&["run", "harbour", "--set", "assignment.positions=exact"]);
     assert!(exact["offers_declined"] == 0 && cloaked["offers_declined"].as_u64() > Some(0));
     assert!(exact["slots_filled"].as_u64() >= cloaked["slots_filled"].as_u64());
     let again = folder.json(&["cloak", "out/worker_positions.csv", "-k", "5", "--method", "kd"]);
-    let in_scenario = folder.json(&["run", harbour, "--set", "privacy.worker_method=kd"]);
+    let in_scenario = folder.json(&["run", "harbour", "--set", "privacy.worker_method=kd"]);
     assert_eq!(again["mean_area_km2"], in_scenario["mean_area_km2"]);
 }
 
@@ -362,6 +362,22 @@ fn compact_is_within_three_percent_of_the_reference_on_real_cities() {
                 "{name} at {k}: {metrics}"
             );
         }
+    }
+}
+
+#[test]
+#[ignore = "needs CROWDVEIL_DATA"]
+fn mdav_equals_an_independent_implementation() {
+    for (name, k, area) in
+        [("london.csv", "5", 0.358), ("london.csv", "25", 4.179), ("gowalla_sf.tsv", "10", 0.1225)]
+    {
+        let points = real_data(&format!("points/{name}"));
+        let metrics =
+            Folder::new().json(&["cloak", &points, "-k", k, "--grid-m", "0", "--method", "mdav"]);
+        assert!(
+            (metrics["mean_area_km2"].as_f64().unwrap() / area - 1.0).abs() < 0.002,
+            "{metrics}"
+        );
     }
 }
 

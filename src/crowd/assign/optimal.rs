@@ -15,8 +15,8 @@ use crate::progress::Progress;
 
 pub(super) const SLOTS: Limit = Limit { things: "slots to assign optimally", most: 1_000_000 };
 
-/// Costs are whole centimetres, which keeps the arithmetic exact.
-const UNITS_PER_KM: f64 = 1e5;
+/// Costs are whole numbers, which keeps the arithmetic exact. This many span the map.
+const UNITS_ACROSS: f64 = 1e8;
 /// The pairs that a task may add in one round, beyond the number of its slots.
 const SPARE_PAIRS: usize = 5;
 
@@ -35,18 +35,19 @@ fn solve(market: &Market, progress: &Progress) -> Result<Vec<(usize, usize)>> {
     let extent = Rect::around(homes.chain(tasks.iter().map(|task| task.place))).unwrap_or_default();
     // An empty slot costs more than the longest chain of exchanges that could fill it.
     let longest_chain = tasks.len().min(workers.len()) as i64 + 1;
-    let empty_slot = longest_chain * ((extent.diagonal() * UNITS_PER_KM) as i64 + 2);
+    let empty_slot = longest_chain * (UNITS_ACROSS as i64 + 1);
+    let units_per_km = UNITS_ACROSS / extent.diagonal().max(1.0);
     let capacities = workers.iter().map(|worker| worker.capacity.min(tasks.len()));
     let mut network = Network::new(tasks.len(), market.wanted, empty_slot, capacities);
     let mut known = vec![Vec::new(); tasks.len()];
     loop {
-        let roster = market.roster(|worker| network.worker_price(worker) as f64 / UNITS_PER_KM);
+        let roster = market.roster(|worker| network.worker_price(worker) as f64 / units_per_km);
         let paying_pairs = |(task, known): (usize, &Vec<usize>)| {
             let (budget, place) = (network.task_price(task), tasks[task].place);
             let cost =
-                |worker| (market.supposed_place(worker).distance(place) * UNITS_PER_KM) as i64;
+                |worker| (market.supposed_place(worker).distance(place) * units_per_km) as i64;
             market
-                .candidates(&roster, task, (budget + 1) as f64 / UNITS_PER_KM)
+                .candidates(&roster, task, (budget + 1) as f64 / units_per_km)
                 .map(|worker| (worker, cost(worker)))
                 .filter(|&(worker, cost)| cost + network.worker_price(worker) < budget)
                 .filter(|(worker, _)| known.binary_search(worker).is_err())

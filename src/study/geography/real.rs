@@ -220,6 +220,12 @@ impl RealRelease<'_> {
             let (mean, worst) = (percent(chance.mean), percent(chance.worst));
             format!("an attacker who knows the method and every position names a cloak's owner {mean} of the time, at worst {worst}")
         }));
+        if method != CloakMethod::Laplace && self.has_repeats() {
+            notes.push(
+                "a box holds all the rows of each of its people, so those who roam widen it"
+                    .to_owned(),
+            );
+        }
         if self.follows {
             let [kept, new] =
                 [Fate::Kept, Fate::New].map(|fate| thousands(self.release.count(fate)));
@@ -240,7 +246,7 @@ impl RealRelease<'_> {
             |diagonal: Spread| diagonal.largest > STRETCHED * diagonal.median.max(0.5);
         let has_strays =
             max_diagonal_km.is_none() && self.assessment.diagonal_km.is_some_and(is_stretched);
-        let has_repeats = self.release.cloak_of.len() > self.release.fates.len();
+
         let not_reciprocal = format!(
             "{} is not reciprocal: whoever knows the method can tell whose a box is. Use compact for a real release",
             method.name()
@@ -257,7 +263,7 @@ impl RealRelease<'_> {
                 "whoever knows the seed can subtract the noise. Leave out --seed for a real release",
             ),
             (
-                is_noise && has_repeats,
+                is_noise && self.has_repeats(),
                 "a person's rows get separate noise, so averaging them undoes it",
             ),
             (
@@ -293,6 +299,10 @@ impl RealRelease<'_> {
         general
             .chain(personal.into_iter().filter_map(|(fate, what)| self.list(fate, &what)))
             .collect()
+    }
+
+    fn has_repeats(&self) -> bool {
+        self.release.cloak_of.len() > self.release.fates.len()
     }
 
     /// Counts the people with a `fate`, and names the first.

@@ -113,7 +113,7 @@ impl Geography {
             "a worker's cloaks, but nobody travels here, so their times tell nothing"
         };
         [
-            ("cloak only", "one answer's cloak", cloak_only),
+            ("cloak-only", "one answer's cloak", cloak_only),
             ("history", follows, history),
             (
                 "task-aware",

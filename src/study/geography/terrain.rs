@@ -30,11 +30,11 @@ pub(crate) struct Terrain {
 /// Depends on the seed, `[map]`, `[tasks]`, `[workers]` and `spammers.ratio`.
 pub(crate) fn build_world(scenario: &Scenario, progress: &Progress) -> Result<Terrain> {
     let (settings, mut inputs) = (scenario.settings(), Vec::new());
-    let mut open = |key, path: &Option<String>| {
-        path.as_deref().map(|path| open(scenario, key, path, &mut inputs, progress)).transpose()
+    let mut open = |path: &Option<String>| {
+        path.as_deref().map(|path| open(scenario, path, &mut inputs, progress)).transpose()
     };
-    let mut tasks = open("tasks.file", &settings.tasks.file)?;
-    let mut workers = open("workers.file", &settings.workers.file)?;
+    let mut tasks = open(&settings.tasks.file)?;
+    let mut workers = open(&settings.workers.file)?;
     progress.begin("building the world", 0)?;
 
     let mut params = settings.world_params();
@@ -71,7 +71,6 @@ pub(crate) fn build_world(scenario: &Scenario, progress: &Progress) -> Result<Te
 
 fn open(
     scenario: &Scenario,
-    key: &str,
     path: &str,
     inputs: &mut Vec<PathBuf>,
     progress: &Progress,
@@ -81,10 +80,7 @@ fn open(
         DataFile::BuiltIn { name, content } => {
             Sheet::from_bytes(Path::new(name), content.into(), &options)
         }
-        DataFile::Disk(path) if !path.exists() => {
-            let error = Error::new(format!("there is no file {}", path.display()));
-            Err(scenario.blame(key, error.with_remedy("give its path from the scenario's folder")))
-        }
+
         DataFile::Disk(path) => {
             inputs.push(path.clone());
             Sheet::open(&path, &options, progress)

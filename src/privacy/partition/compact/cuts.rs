@@ -21,8 +21,10 @@ pub(super) fn look_ahead(
     let mut scratch = Vec::with_capacity(sites.len());
     for north in [false, true] {
         sort(sites, north);
+        let middle = sites.len() / 2;
         let mut consider = |cut: usize, cost: f64| {
-            if cost < best.0 {
+            // Among duplicates every cut ties, and lopsided ones would recurse too deep.
+            if (cost, cut.abs_diff(middle)) < (best.0, best.2.abs_diff(middle)) {
                 best = (cost, north, cut);
             }
         };

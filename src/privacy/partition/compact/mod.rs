@@ -29,8 +29,11 @@ pub(crate) enum Effort {
 /// Larger inputs are cut by `kd` into pieces, which are searched in parallel.
 const PIECE: usize = 8192;
 const ROUNDS: usize = 2;
-/// An annealing step takes about a tenth of the time that regrouping takes for one site.
+/// This gives annealing about a third of the time.
 const STEPS_PER_POOLING: usize = 3;
+
+/// A step costs more in a larger group, so past this size there are fewer.
+const LARGE_GROUP: usize = 25;
 
 struct Plan {
     piece: usize,
@@ -44,7 +47,10 @@ impl Effort {
     fn plan(self, sites: usize, k: usize) -> Plan {
         let piece = PIECE.max(16 * k);
         match self {
-            Self::Full => Plan { piece, width: 16, poolings: (4_000_000 / sites).clamp(80, 1200) },
+            Self::Full if sites > 2 * PIECE => {
+                Plan { piece, width: 8, poolings: (4_000_000 / sites).max(50) }
+            }
+            Self::Full => Plan { piece, width: 16, poolings: (4_000_000 / sites).min(1200) },
             Self::Brisk => Plan { piece, width: 4, poolings: (400_000 / sites).min(60) },
             Self::Light if sites <= 400 => Plan { piece, width: 4, poolings: 20 },
             Self::Light => Plan { piece: 4 * k, width: 2, poolings: 0 },
@@ -68,10 +74,11 @@ pub(in crate::privacy) fn partition(
         cuts::look_ahead(piece, k, plan.width, f64::INFINITY, &mut groups);
         let mut random = substream(seed, "compact", number);
         let budget = plan.poolings * piece.len() / ROUNDS;
+        let steps = budget * STEPS_PER_POOLING / k.div_ceil(LARGE_GROUP);
         for round in 1..=ROUNDS {
             if budget > 0 && groups.len() > 1 {
                 regroup::improve(&mut groups, k, budget, round < ROUNDS, &mut random, progress)?;
-                anneal::improve(&mut groups, k, budget * STEPS_PER_POOLING, &mut random, progress)?;
+                anneal::improve(&mut groups, k, steps, &mut random, progress)?;
             }
             progress.advance((piece.len() + round - 1) / ROUNDS)?;
         }
