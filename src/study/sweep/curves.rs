@@ -33,14 +33,15 @@ pub(crate) struct Stop {
 }
 
 impl Drawing {
-    /// The means as `experiment` asks for them, or else along its key with the most values.
+    /// The means against what `experiment` names, or else against its key with the most values.
+    /// Against a metric, curves run along the first key.
     pub fn of(experiment: &Experiment) -> Self {
         let named = experiment.against.as_deref().map(|name| (name, experiment.axis_of(name)));
         let axes = experiment.vary.iter().enumerate().rev();
         let longest = axes.max_by_key(|(_, axis)| axis.values.len()).map_or(0, |entry| entry.0);
         let (along, against) = match named {
             Some((_, Some(axis))) => (axis, Against::Key),
-            Some((metric, None)) => (longest, Against::Metric(metric.to_owned())),
+            Some((metric, None)) => (0, Against::Metric(metric.to_owned())),
             None => (longest, Against::Key),
         };
         Self { along, against, baseline: None }

@@ -118,6 +118,7 @@ impl Question {
         cells.push(match (self.is_accurate(trial, judged), self.is_private(trial, judged)) {
             (true, true) => String::new(),
             (true, false) => "θ".to_owned(),
+            (false, true) if self.is_accurate(trial, Judged::OnAverage) => "unsure".to_owned(),
             (false, true) => "accuracy".to_owned(),
             (false, false) => "both".to_owned(),
         });

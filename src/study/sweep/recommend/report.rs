@@ -28,8 +28,10 @@ impl Recommendation {
             Question::LargestK { which, max_loss, theta } => self.on_k(which, max_loss, theta),
             Question::FewestAnswers { accuracy } => self.on_answers(accuracy),
         };
-        reasons.extend(self.on_fresh_seeds());
-        reasons.push(self.assumptions());
+        // Straight after the result, since a small screen shows only the first few.
+        let after_result = reasons.len().min(1);
+        let basis = self.on_fresh_seeds().chain([self.assumptions()]);
+        reasons.splice(after_result..after_result, basis);
         reasons
     }
 
@@ -59,7 +61,7 @@ impl Recommendation {
             && least.count < chosen.count
         {
             let least = least.value();
-            reasons.push(format!("It is the most private choice; k = {least} already meets θ."));
+            reasons.push(format!("That is the largest safe k; k = {least} already meets θ."));
         }
         reasons.extend((!self.accuracy_depends_on_k()).then(|| self.on_independence(which)));
         let is_unsure = |trial: &&Trial| question.is_accurate(trial, Judged::OnAverage);

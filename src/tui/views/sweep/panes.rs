@@ -9,6 +9,9 @@ use super::entry::{Catalogue, Entry};
 use super::plot::decimals_for;
 use super::settings::Setting;
 use super::sweeping::Sweep;
+use crate::scenario::Scenario;
+use crate::scenario::experiments::Experiment;
+use crate::study::sweep::recommend::Question;
 use crate::study::sweep::{Estimate, wording};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
@@ -93,6 +96,48 @@ pub(super) fn settings(
     let mut rest = inside.inner(Margin::new(1, 0));
     let rows = rest.height.saturating_sub(1);
     pen.caption(&mut rest, help, rows);
+    take_top(&mut rest, 1);
+    let command = format!("From a shell:\n{}", command(entry, session.scenario()));
+    if wrap(&command, rest.width).len() < rest.height.into() {
+        pen.paragraph(&mut rest, &command, theme::MUTED);
+    }
+}
+
+/// The command that does the same, once the scenario is saved.
+fn command(entry: &Entry, scenario: &Scenario) -> String {
+    let quoted =
+        |text: String| match text.chars().all(|c| c.is_alphanumeric() || "-_.,=/".contains(c)) {
+            true => text,
+            false => format!("'{}'", text.replace('\'', r"'\''")),
+        };
+    let flag = |name: &str, value: String| format!(" --{name} {}", quoted(value));
+    let (name, flags) = match entry {
+        Entry::Sweep(sweep) if scenario.experiments().contains(&sweep.experiment) => {
+            ("sweep", flag("experiment", sweep.experiment.name.clone()))
+        }
+        Entry::Sweep(sweep) => {
+            let Experiment { vary, set, repeats, .. } = &sweep.experiment;
+            let vary = vary.iter().map(|axis| {
+                flag("vary", format!("{}={}", axis.key, axis.typed_values().replace(", ", ",")))
+            });
+            let set =
+                set.iter().map(|change| flag("set", format!("{}={}", change.key, change.value)));
+            ("sweep", vary.chain(set).chain([flag("repeats", repeats.to_string())]).collect())
+        }
+        Entry::Advice(advice) => {
+            let targets = match advice.question {
+                Question::LargestK { max_loss, theta, .. } => {
+                    format!(
+                        " --key {} --max-loss {max_loss} --theta {theta}",
+                        advice.question.key()
+                    )
+                }
+                Question::FewestAnswers { accuracy } => format!(" --target-accuracy {accuracy}"),
+            };
+            ("recommend", targets + &flag("repeats", advice.repeats.to_string()))
+        }
+    };
+    format!("crowdveil {name} {}{flags}", quoted(scenario.origin().label()))
 }
 
 /// Each grid point's mean, and its paired difference from the baseline.
@@ -110,15 +155,15 @@ pub(super) fn points(pen: &mut Pen, area: Rect, sweep: &Sweep) {
         ));
     }
     columns.extend([
-        Column::number("runs", 5),
-        Column::number("mean", 10),
-        Column::text("95%", 10),
+        Column::number("runs", 4),
+        Column::number("mean", 8),
+        Column::text("± 95%", 8),
     ]);
     if let Some((axis, level)) = baseline {
         let title =
             format!("Δ from {}", wording::settings(&grid, grid.moved(0, axis, level), &[axis]));
         let width = title.width().clamp(10, 30) as u16;
-        columns.extend([Column::number(title, width), Column::text("95%", 10)]);
+        columns.extend([Column::number(title, width), Column::text("± 95%", 8)]);
     }
     let decimals = decimals_for(measured.and_then(|(all, it)| all.estimate(it, 0)));
     let figures = |estimate: Option<Estimate>| {
@@ -150,7 +195,7 @@ pub(super) fn trials(pen: &mut Pen, area: Rect, advice: &Advice) {
     }
     let headers = advice.question.headers().into_iter().enumerate();
     let columns: Vec<_> = headers
-        .map(|(at, title)| Column::number(title, if at == 0 || title == "fails" { 8 } else { 17 }))
+        .map(|(at, title)| Column::number(title, if at == 0 || title == "fails" { 9 } else { 16 }))
         .collect();
     pen.table(inside, &columns, advice.trials.len(), Some(&advice.selection), |row| {
         advice.question.cells(&advice.trials[row]).into_iter().map(Span::from).collect()

@@ -32,9 +32,9 @@ pub(super) fn curves(pen: &mut Pen, area: Rect, sweep: &Sweep, session: &Session
     let what = if drawing.baseline.is_some() { format!("Δ {metric}") } else { metric.to_owned() };
     let (done, all) = (thousands(results.runs().len()), counted(grid.size(), "run"));
     let progress = match sweep.status() {
-        Some(_) => format!("{done} of {all}"),
+        Some(_) => format!("{done} of {all} · c cancels"),
         None if sweep.is_finished() => format!("{all} · 95% intervals"),
-        None => format!("stopped at {done} of {all}"),
+        None => format!("stopped at {done} of {all} · a resumes"),
     };
     let mut inside = pen.panel(area, &format!("{what} · {progress}")).inner(Margin::new(1, 0));
     let value = results.number(column, run).map_or("no value".to_owned(), |value| {
@@ -43,7 +43,7 @@ pub(super) fn curves(pen: &mut Pen, area: Rect, sweep: &Sweep, session: &Session
     let footer = match sweep.is_stale(session.scenario()) {
         true => Span::styled(STALE, theme::WARNING),
         false => {
-            format!("enter opens seed {} of {} ({value}), +- another", run.repeat + 1, grid.repeats)
+            format!("enter opens seed {} of {} ({value}), + the next", run.repeat + 1, grid.repeats)
                 .into()
         }
     };
@@ -61,7 +61,8 @@ pub(super) fn curves(pen: &mut Pen, area: Rect, sweep: &Sweep, session: &Session
     let (starts, own) = (drawing.starts(grid), grid.moved(run.point, drawing.along, 0));
     let page = starts.chunks(MOST_CURVES).find(|page| page.last() >= Some(&own));
     let mut metrics = vec![metric.to_owned()];
-    metrics.extend((metric == "accuracy" && starts.len() == 1).then(|| "vote_accuracy".to_owned()));
+    metrics
+        .extend((metric == "accuracy" && grid.axes.len() == 1).then(|| "vote_accuracy".to_owned()));
     let page = page.or(starts.chunks(MOST_CURVES).last()).unwrap_or_default();
     let panel = results.panel(&drawing, &metrics, page, &drawing.other_axes(grid));
     let stop =
@@ -146,7 +147,7 @@ fn sentence(sweep: &Sweep, results: &Results, column: Column) -> String {
 pub(super) fn advice(pen: &mut Pen, area: Rect, advice: &Advice, session: &Session) {
     let title = match (&advice.found, advice.status()) {
         (Some(found), _) => found.headline(),
-        (None, Some(_)) => format!("{} · searching", advice.name()),
+        (None, Some(_)) => format!("{} · searching · c cancels", advice.name()),
         (None, None) if advice.trials.is_empty() => advice.name().to_owned(),
         (None, None) => format!("{} · cancelled", advice.name()),
     };
@@ -162,8 +163,9 @@ pub(super) fn advice(pen: &mut Pen, area: Rect, advice: &Advice, session: &Sessi
     } else if advice.found.is_some() {
         pen.footer(area, format!("enter uses {} = {}", advice.question.key(), chosen.value()));
     }
-    let reasons =
-        advice.found.as_ref().map_or(question(advice.question), |it| it.reasons().join(" "));
+    let reasons = advice.found.as_ref().map_or(question(advice.question), |it| {
+        it.reasons().join(if inside.height >= 24 { "\n" } else { " " })
+    });
     let needed = wrap(&reasons, inside.width).len() as u16;
     let rows = needed.min(inside.height.saturating_sub(9).max(inside.height / 2));
     let mut text = take_bottom(&mut inside, rows);
@@ -231,7 +233,10 @@ fn chart(panel: &Panel, cursor: Option<(f64, f64)>, rule: &str) -> Chart {
         let style = [theme::PLAIN, theme::GOOD, theme::BAD][index % 3];
         chart = chart.series([Series::line(name, points(formula), style).dashed()]);
     }
-    for (index, series) in measured.into_iter().enumerate() {
+    let mut measured: Vec<_> = measured.into_iter().enumerate().collect();
+    // The vote is only there for comparison, so it goes underneath.
+    measured.sort_by_key(|(_, series)| series.label != wording::metric("vote_accuracy"));
+    for (index, series) in measured {
         let (style, mark) = theme::series(index);
         let bars = series.marks.iter().map(|it| (across(it.x.value), it.y.low, it.y.high));
         let line = Series::line(&series.label, points(series), style).marked(mark);
