@@ -26,9 +26,19 @@ impl Figure {
             }
             top += panel_height;
         }
-        top = draw_legend(&mut canvas, &legend, top, width);
+        if self.needs_legend() {
+            top = draw_legend(&mut canvas, &legend, top, width);
+        }
         top = paragraph(&mut canvas, &self.note, Lettering::Small, top + 2.0, width);
         canvas.finish(&self.title, (width, top + MARGIN))
+    }
+
+    /// Not if every curve is alone in its panel, and named by the vertical axis or not at all.
+    fn needs_legend(&self) -> bool {
+        self.panels.iter().any(|panel| match &panel.series[..] {
+            [only] => !only.label.is_empty() && !panel.y_label.ends_with(&only.label),
+            several => !several.is_empty(),
+        })
     }
 
     /// Each label once, with its pen.
@@ -66,9 +76,6 @@ fn paragraph(canvas: &mut Canvas, text: &str, style: Lettering, top: f64, width:
 }
 
 fn draw_legend(canvas: &mut Canvas, legend: &[(&str, Pen)], mut top: f64, width: f64) -> f64 {
-    if legend.len() < 2 {
-        return top;
-    }
     let mut left = MARGIN;
     for &(label, pen) in legend {
         let needed = LEGEND_SAMPLE + 4.0 + text_width(label);
@@ -79,7 +86,7 @@ fn draw_legend(canvas: &mut Canvas, legend: &[(&str, Pen)], mut top: f64, width:
         canvas.line(&[(left, middle), (left + LEGEND_SAMPLE, middle)], pen);
         canvas.marker((left + LEGEND_SAMPLE / 2.0, middle), pen);
         canvas.text((left + LEGEND_SAMPLE + 4.0, middle + 3.0), label, Lettering::Left);
-        left += needed + 12.0;
+        left += needed + 18.0;
     }
     top + LINE_HEIGHT
 }

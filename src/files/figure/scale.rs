@@ -28,7 +28,8 @@ impl Scale {
             Ticks::Round => Self::round(extent(data), most),
             Ticks::Named(names) => {
                 let ticks = names.iter().enumerate().map(|(at, name)| (at as f64, name.clone()));
-                let ticks = ticks.step_by(names.len().div_ceil(most).max(1)).collect();
+                // Counted from the end, where a name such as "all" stands.
+                let ticks = ticks.rev().step_by(names.len().div_ceil(most).max(1)).collect();
                 let high = names.len().saturating_sub(1) as f64;
                 Self { low: 0.0, high, is_logarithmic: false, ticks }
             }
@@ -68,7 +69,9 @@ impl Scale {
         let steps = [(1.0, exponent), (2.0, exponent), (5.0, exponent)];
         let (digit, exponent) = steps.into_iter().find(fits).unwrap_or((1.0, exponent + 1));
         let (step, decimals) = (digit * 10_f64.powi(exponent), (-exponent).max(0) as usize);
-        let (first, last) = ((low / step + 1e-9).floor(), (high / step - 1e-9).ceil());
+        // A whisker may stick out a little, rather than cost the panel a whole empty step.
+        let slack = 0.02 * (high - low) / step;
+        let (first, last) = ((low / step + slack).floor(), (high / step - slack).ceil());
         let tick = |index: i64| {
             let value = index as f64 * step;
             let is_extreme = !(-6..=6).contains(&exponent) && index != 0;

@@ -71,12 +71,21 @@ fn the_simulated_vote_matches_equations_14_and_15() {
 #[test]
 fn the_recommended_k_is_a_real_trade_off_and_holds_on_fresh_seeds() {
     let (folder, scenario) = (Folder::new(), shipped("trade-off"));
-    let found = folder.json(&["recommend", &scenario, "--max-loss=0.02", "--theta=0.2", "--out=o"]);
+    // Tasks are assigned on exact positions, so quicker cloaks for the workers change no answer.
+    let quick = "--set=privacy.worker_method=kd";
+    let found = folder.json(&["recommend", &scenario, "--max-loss=0.02", quick, "--out=o"]);
     let k = found["recommended"].as_u64().unwrap();
     assert!(1 < k && k < 300 && found["accuracy_depends_on_k"] == true, "{found}");
     let vary = format!("--vary=privacy.k=1,{k}");
-    let fresh =
-        folder.run(&["sweep", &scenario, &vary, "--seed=2024", "--repeats=100", "--summary"]);
+    let fresh = folder.run(&[
+        "sweep",
+        &scenario,
+        &vary,
+        quick,
+        "--seed=2024",
+        "--repeats=100",
+        "--summary",
+    ]);
     let summary = rows(&fresh.stdout);
     let mean = |metric, at: usize| number(having(&summary, &[("metric", metric)])[at], "mean");
     assert!(mean("accuracy", 0) - mean("accuracy", 1) <= 0.02 && mean("theta", 1) <= 0.2);

@@ -110,6 +110,11 @@ pub(super) fn score(
             .with_remedy(format!("write the {what} as the answers do"))
             .in_file(table.name()))
     };
+    if given.by_task.is_empty() {
+        let error =
+            Error::new("it holds no labels").with_remedy("give a row of task,label for each task");
+        return Err(error.in_file(table.name()));
+    }
     if used.is_empty() {
         return refuse("tasks", &examples(&mut given.by_task.keys()), &examples(&mut truth.keys()));
     }
