@@ -55,6 +55,9 @@ pub(super) struct Args {
     /// Print means and intervals instead of the runs
     #[arg(long)]
     summary: bool,
+    /// Write text that looks like a formula without a guarding apostrophe
+    #[arg(long)]
+    verbatim: bool,
     /// The metrics to draw, or eq14, eq15 and eq16
     #[arg(long, value_name = "METRICS", value_delimiter = ',', help_heading = "Figures")]
     plot: Vec<String>,
@@ -199,7 +202,8 @@ impl Args {
             Some(folder) => folder.execute(&mut results, missing, self.keep_data, progress),
             None => plan.measure(missing, progress, |run, metrics| results.insert(run, &metrics)),
         })?;
-        if let Some(folder) = folder {
+        if let Some(mut folder) = folder {
+            folder.verbatim = self.verbatim;
             folder.finish(&results)?.iter().for_each(console::note);
         }
         Ok(results)
@@ -242,11 +246,11 @@ impl Args {
     fn print(&self, results: &Results) -> Result<()> {
         let grid = &results.plan().grid;
         console::to_stdout(|out| match self.summary {
-            true => results.write_summary(&mut Csv::on_stdout(out, false)),
+            true => results.write_summary(&mut Csv::on_stdout(out, self.verbatim)),
             false => results.runs().write(
                 grid,
                 grid.runs_of(self.shard()),
-                &mut Csv::on_stdout(out, false),
+                &mut Csv::on_stdout(out, self.verbatim),
             ),
         })
     }

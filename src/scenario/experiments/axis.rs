@@ -69,7 +69,11 @@ impl Axis {
     pub fn typed_values(&self) -> String {
         let typed = |value: &Value| match value {
             Value::Unset => "\"\"".to_owned(),
-            Value::Text(text) if text.contains([',', '[', '"', '\'']) => {
+            Value::Text(text)
+                if text.contains([',', '[', '"', '\''])
+                    || text.is_empty()
+                    || text.trim() != text =>
+            {
                 toml_edit::Value::from(text.as_str()).to_string()
             }
             other => other.to_string(),

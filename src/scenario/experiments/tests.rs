@@ -59,6 +59,7 @@ fn ranges_include_both_ends_without_rounding_error() {
 fn commas_inside_brackets_and_quotes_do_not_split() {
     assert_eq!(typed("workers.error_rate", "[0.1,0.2],0.3").unwrap(), "[0.1, 0.2], 0.3");
     assert_eq!(typed("workers.error_rate", "[0.1,0.2]").unwrap(), "[0.1, 0.2]");
+    assert_eq!(typed("name", "' a ', 007").unwrap(), "\" a \", 007");
     assert_eq!(typed("privacy.k", "[1, \"all\"]").unwrap(), "1, all");
     assert_eq!(
         typed("tasks.file", "\"a,b.csv\",c:d.csv,\"\"").unwrap(),

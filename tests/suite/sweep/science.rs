@@ -123,5 +123,8 @@ fn the_fewest_answers_agree_with_equation_14() {
     // At an error rate of 0.2, the vote of 3 or 4 is right 89.6% of the time, and of 5, 94.2%.
     let set = ["--set=spammers.ratio=0", "--set=assignment.method=random", "--set=em.method=vote"];
     let args = ["recommend", &shipped("paper"), "--target-accuracy=0.92", "--repeats=10"];
-    assert_eq!(Folder::new().json(&[&args[..], &set].concat())["recommended"], 5);
+    let report = Folder::new().run(&[&args[..], &set].concat()).stdout;
+    assert!(report.starts_with("Use tasks.answers_per_task = 5."), "{report}");
+    let chosen = report.lines().find(|line| line.starts_with('>')).unwrap();
+    assert!(chosen.ends_with(" 5.0"), "five answers are collected for each task: {chosen}");
 }

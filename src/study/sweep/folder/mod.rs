@@ -39,6 +39,8 @@ const NO_INPUTS: &[PathBuf] = &[];
 pub(crate) struct SweepFolder {
     dir: PathBuf,
     shard: Shard,
+    /// Turns off the guard against formulas.
+    pub verbatim: bool,
     /// Holds the lock, where folders can be opened.
     _handle: Option<File>,
 }
@@ -68,7 +70,7 @@ impl SweepFolder {
         let handle = File::open(dir).ok();
         let access = if shard == Shard::WHOLE { Access::Alone } else { Access::Shared };
         handle.iter().try_for_each(|handle| lock(handle, access, dir))?;
-        Ok(Self { dir: dir.to_owned(), shard, _handle: handle })
+        Ok(Self { dir: dir.to_owned(), shard, verbatim: false, _handle: handle })
     }
 
     /// Every default written out, and the one experiment, so that it runs again as it stands.
@@ -138,11 +140,11 @@ impl SweepFolder {
         let Plan { experiment, grid, .. } = &**results.plan();
         let rows = file_name("runs", self.shard, "csv");
         for (name, sheet) in results.outside() {
-            save_folder(&self.dir.join(SCORES), NO_INPUTS, false, |folder| {
+            save_folder(&self.dir.join(SCORES), NO_INPUTS, self.verbatim, |folder| {
                 folder.csv(&format!("{name}.csv"), |csv| sheet.write(grid, grid.runs(), csv))
             })?;
         }
-        let notes = save_folder(&self.dir, NO_INPUTS, false, |folder| {
+        let notes = save_folder(&self.dir, NO_INPUTS, self.verbatim, |folder| {
             folder.csv(&rows, |csv| results.runs().write(grid, grid.runs_of(self.shard), csv))?;
             if self.shard != Shard::WHOLE {
                 return Ok(());

@@ -88,8 +88,8 @@ fn candidates_for_answers(trials: &mut Trials, watch: Watch) -> Result<Vec<usize
             };
             return Ok((fewest..=most).take(8).collect());
         }
-        // The workers are used up, so asking for more would change nothing.
-        if last_short.is_some_and(|short| trial.answers <= short.answers) {
+        // The workers are used up, so asking for more would change little.
+        if last_short.is_some_and(|short| trial.answers < 1.01 * short.answers) {
             break;
         }
         last_short = Some(trial);

@@ -103,7 +103,7 @@ impl<'a> Trials<'a> {
             }
             Question::FewestAnswers { .. } => None,
         };
-        let answers = (number("answers") + number("answers_dropped")) / number("tasks");
+        let answers = number("answers") / number("tasks");
         Reading { accuracy: metrics.get("accuracy"), gain, answers }
     }
 
