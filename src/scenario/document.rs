@@ -15,8 +15,12 @@ pub(super) struct Parsed<'a> {
 impl<'a> Parsed<'a> {
     pub fn new(text: &'a str) -> Result<Self> {
         let document = Document::parse(text).map_err(|error| {
-            let problem = Error::new(format!("this is not valid TOML: {}", error.message().trim()))
-                .with_remedy("write `key = value` once for each key, with text in \"quotes\" and a point for decimals");
+            let line = error.span().and_then(|span| text.lines().nth(line_of(text.as_bytes(), span.start) - 1));
+            let remedy = match line {
+                Some(line) if line.contains(['\u{a0}', '“', '”', '‘', '’']) => "retype the line: it has curly quotes or a no-break space",
+                _ => "write `key = value` once for each key, with text in quotes and a point for decimals",
+            };
+            let problem = Error::new(format!("this is not valid TOML: {}", error.message().trim())).with_remedy(remedy);
             located(problem, text, error.span())
         })?;
         Ok(Self { text, document })

@@ -116,8 +116,9 @@ impl Kind {
             },
             (Self::Number(range) | Self::Pair(range), _) => range.read(toml).map(Value::Number),
             (Self::Choice(names), _) => {
-                let name = text(toml)?;
-                names().contains(&name.as_str()).then_some(Value::Text(name)).ok_or("is not known")
+                let typed = text(toml)?;
+                let name = names().into_iter().find(|name| name.eq_ignore_ascii_case(&typed));
+                name.map(|name| Value::Text(name.to_owned())).ok_or("is not known")
             }
             (Self::Texts | Self::Paths, Some(array)) => {
                 array.iter().map(text).collect::<Result<_, _>>().map(Value::List)

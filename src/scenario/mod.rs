@@ -189,7 +189,14 @@ impl Scenario {
                 draft.set(field, &moved);
             }
         }
-        Self::parse(&draft.into_saved_text(), Origin::File(path.to_owned()))
+        let mut moved = Self::parse(&draft.into_saved_text(), Origin::File(path.to_owned()))?;
+        for experiment in self.experiments() {
+            let rebased = experiment.clone().moved(self.origin(), path);
+            if rebased != *experiment {
+                moved = moved.with_experiment(&rebased)?;
+            }
+        }
+        Ok(moved)
     }
 
     /// The scenario with every default written out, in the sections that it uses.

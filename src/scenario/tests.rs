@@ -38,6 +38,7 @@ fn every_file_in_the_scenarios_folder_is_built_in_and_valid() {
 fn each_kind_of_mistake_gets_its_line_cause_and_remedy() {
     let cases = [
         ("seed = 1\n[map\n", 2, "not valid TOML", "key = value"),
+        ("name = “Mine”", 1, "not valid TOML", "curly quotes"),
         ("[spammers]\n\nraito = 0.2", 3, "unknown key `spammers.raito`", "`spammers.ratio`"),
         ("[privacy]\nseed = 2", 2, "unknown key", "above the first table"),
         ("\n[privcy]\nk = 2", 2, "unknown key `privcy`", "[privacy]"),
@@ -78,6 +79,37 @@ fn saving_elsewhere_keeps_paths_on_the_same_files() {
     };
     assert_eq!(path_from("a/t.toml"), "data/p.csv");
     assert_eq!(path_from("b/t.toml"), "../a/data/p.csv");
+
+    let text = "[[sweep]]\nname = 'sites'\nvary.tasks.file = ['p.csv', 'q.csv']";
+    let swept = Scenario::parse(text, scenario.origin().clone()).unwrap();
+    assert!(swept.moved_to(&folder.path().join("b/t.toml")).unwrap().text().contains("../a/q.csv"));
+}
+
+fn frozen(name: &str) -> Scenario {
+    Scenario::load(format!("{}/tests/format-1/scenario/{name}.toml", env!("CARGO_MANIFEST_DIR")))
+        .unwrap()
+}
+
+#[test]
+fn every_key_of_format_1_still_reads_as_it_was_written() {
+    let scenario = frozen("every-key");
+    let written: toml::Table = scenario.text().parse().unwrap();
+    let sections = written.iter().filter_map(|(name, item)| Some((name, item.as_table()?)));
+    let entries: Vec<_> =
+        sections.flat_map(|(name, table)| table.iter().map(move |entry| (name, entry))).collect();
+    assert_eq!(entries.len(), 92);
+    for (section, (key, expected)) in entries {
+        let read = scenario.value(&format!("{section}.{key}")).unwrap().to_toml().unwrap();
+        assert_eq!(&read.to_string().parse::<toml::Value>().unwrap(), expected, "{section}.{key}");
+    }
+    assert_eq!(scenario.experiments()[0].points(), 4);
+    assert_eq!(scenario.run().unwrap().get("tasks"), Some(4.0));
+    assert_eq!(frozen("real-answers").run().unwrap().get("accuracy"), Some(1.0));
+}
+
+#[test]
+fn the_defaults_of_format_1_have_not_changed() {
+    assert_eq!(frozen("defaults").differences(&Scenario::from_toml("format = 1").unwrap()), []);
 }
 
 #[test]

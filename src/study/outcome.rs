@@ -36,10 +36,11 @@ const ALWAYS_NAMED: [&str; 20] = [
     "privacy_information_gain",
 ];
 
-fn combined(parts: [Option<Metrics>; 2]) -> Metrics {
+/// Where both studies count `tasks`, `workers` and `answers`, the crowd's counts stand.
+fn combined(labels: Option<Metrics>, clipping: Option<Metrics>) -> Metrics {
     let mut metrics = Metrics::default();
     ALWAYS_NAMED.iter().for_each(|name| metrics.set(name, Metric::Missing));
-    parts.iter().flatten().for_each(|part| metrics.merge(part));
+    [clipping, labels].iter().flatten().for_each(|part| metrics.merge(part));
     metrics
 }
 
@@ -68,7 +69,7 @@ pub(crate) fn measure(scenario: &Scenario, cache: &Cache, progress: &Progress) -
         .has_section("clipping")
         .then(|| clipping::metrics(scenario, progress))
         .transpose()?;
-    Ok(combined([labels, clipping]))
+    Ok(combined(labels, clipping))
 }
 
 /// Reads the files that `scenario` names, and says in a few words what it would run.
@@ -119,7 +120,7 @@ impl Outcome {
     }
 
     pub fn metrics(&self) -> Metrics {
-        combined([self.run().map(Run::metrics), self.clipping.as_ref().map(ClippingStudy::metrics)])
+        combined(self.run().map(Run::metrics), self.clipping.as_ref().map(ClippingStudy::metrics))
     }
 
     /// The results in sentences, under headings.
