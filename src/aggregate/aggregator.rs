@@ -13,7 +13,8 @@ use crate::limits::Limit;
 use crate::progress::Progress;
 use crate::records::Answers;
 
-const POSTERIORS: Limit = Limit { things: "pairs of a task and a class", most: 20_000_000 };
+pub(crate) const POSTERIORS: Limit =
+    Limit { things: "pairs of a task and a class", most: 20_000_000 };
 
 /// Why a run ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

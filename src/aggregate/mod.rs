@@ -18,6 +18,7 @@ mod settings;
 mod tests;
 mod vote;
 
+pub(crate) use aggregator::POSTERIORS;
 pub use aggregator::{Aggregator, Iteration, Stop};
 pub(crate) use check::Check;
 pub(crate) use confusion::confusions;

@@ -113,10 +113,6 @@ impl Scenario {
         BUILT_IN.iter().filter_map(|&(name, text)| Self::parse(text, Origin::BuiltIn(name)).ok())
     }
 
-    pub(crate) fn is_built_in_name(name: &str) -> bool {
-        builtin::find(name).is_some()
-    }
-
     pub(crate) fn parse(text: &str, origin: Origin) -> Result<Self> {
         let label = origin.label();
         Self::check(text, origin).map_err(|error| error.in_file(label))

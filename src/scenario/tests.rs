@@ -27,7 +27,7 @@ fn every_file_in_the_scenarios_folder_is_built_in_and_valid() {
     for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         let is_data = builtin::DATA.iter().any(|data| data.0 == name);
-        assert!(is_data || Scenario::is_built_in_name(&name), "{name} is not embedded");
+        assert!(is_data || builtin::find(&name).is_some(), "{name} is not embedded");
     }
     for &(name, _) in BUILT_IN {
         assert!(Scenario::load(name).unwrap().settings().general.description.is_some(), "{name}");

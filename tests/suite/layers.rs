@@ -9,27 +9,35 @@ const LAYERS: [&[&str]; 4] = [
     &["crowd", "privacy", "spam", "aggregate", "clipping"],
 ];
 
-/// Calls `visit` with the path and the text, less its unit tests, of each source file under `path`.
-fn each_source(path: &Path, visit: &mut dyn FnMut(&Path, &str)) {
+const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
+
+/// Calls `visit` with each source file's path within `src`, and its text less its unit tests.
+pub fn each_source(visit: &mut dyn FnMut(&Path, &str)) {
+    each_below(Path::new(SOURCE), visit);
+}
+
+fn each_below(path: &Path, visit: &mut dyn FnMut(&Path, &str)) {
     if path.file_stem().is_some_and(|stem| stem == "tests") {
         return;
     }
     match std::fs::read_dir(path) {
-        Ok(entries) => entries.for_each(|entry| each_source(&entry.unwrap().path(), visit)),
+        Ok(entries) => entries.for_each(|entry| each_below(&entry.unwrap().path(), visit)),
         Err(_) => {
             let text = std::fs::read_to_string(path).unwrap();
-            visit(path, text.split("#[cfg(test)]\nmod tests {").next().unwrap());
+            visit(
+                path.strip_prefix(SOURCE).unwrap(),
+                text.split("#[cfg(test)]\nmod tests {").next().unwrap(),
+            );
         }
     }
 }
 
 #[test]
 fn imports_point_down_and_models_keep_to_themselves() {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let layer_of = |module: &str| LAYERS.iter().position(|layer| layer.contains(&module));
     let mut imports = 0;
-    each_source(&source, &mut |path, text| {
-        let top = path.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap();
+    each_source(&mut |path, text| {
+        let top = path.iter().next().unwrap().to_str().unwrap();
         let layer = layer_of(top).unwrap_or(LAYERS.len());
         for import in text.split("crate::").skip(1) {
             let module = import.split(|c: char| !c.is_alphanumeric()).next().unwrap();

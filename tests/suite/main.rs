@@ -7,6 +7,7 @@ mod decisions;
 mod detect;
 mod inputs;
 mod layers;
+mod limits;
 #[cfg(unix)]
 mod pty;
 mod scenarios;

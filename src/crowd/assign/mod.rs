@@ -21,7 +21,7 @@ use crate::limits::Limit;
 use crate::progress::Progress;
 use crate::random::stream;
 
-const SLOTS: Limit = Limit { things: "simulated answers", most: 20_000_000 };
+const SIMULATED_ANSWERS: Limit = Limit { things: "simulated answers", most: 10_000_000 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum AssignMethod {
@@ -52,7 +52,7 @@ impl AssignParams {
     /// Refuses a crowd whose answers would not fit in memory, before any of it exists.
     pub fn check_size(self, tasks: usize, workers: usize) -> Result<()> {
         let slots = tasks.saturating_mul(self.answers_per_task.unwrap_or(workers).min(workers));
-        SLOTS.check(slots, "lower tasks.count or tasks.answers_per_task")?;
+        SIMULATED_ANSWERS.check(slots, "lower tasks.count or tasks.answers_per_task")?;
         if self.method == AssignMethod::Optimal && self.answers_per_task.is_some() {
             optimal::SLOTS.check(slots, "use assignment.method = \"nearest\", or fewer tasks")?;
         }

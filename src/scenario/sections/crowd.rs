@@ -1,5 +1,6 @@
 //! `[map]`, `[tasks]`, `[workers]` and `[spammers]`: the simulated crowd.
 
+use crate::aggregate::POSTERIORS;
 use crate::crowd::answering::{AnsweringParams, Strategy};
 use crate::crowd::world::{Layout, WorldParams};
 use crate::geo::{Point, Rect};
@@ -10,7 +11,6 @@ use crate::scenario::{Amount, Choice, Scenario, Settings};
 
 pub(crate) const SIMULATED_TASKS: Limit = Limit { things: "simulated tasks", most: 1_000_000 };
 pub(crate) const SIMULATED_WORKERS: Limit = Limit { things: "simulated workers", most: 1_000_000 };
-pub(crate) const SIMULATED_ANSWERS: Limit = Limit { things: "simulated answers", most: 10_000_000 };
 const MOST_CLASSES: usize = 100;
 
 section! {
@@ -99,10 +99,11 @@ fn check_size(scenario: &Scenario) -> Result<(), Conflict> {
         // The counts are known only once the files are read.
         return Ok(());
     }
-    let each = tasks.answers_per_task.count().unwrap_or(usize::MAX).min(workers.count);
-    SIMULATED_ANSWERS
-        .check(tasks.count.saturating_mul(each), "lower tasks.count or tasks.answers_per_task")
-        .map_err(|error| error.blaming("tasks.count"))
+    POSTERIORS
+        .check(tasks.count.saturating_mul(tasks.classes), "lower tasks.count or tasks.classes")
+        .map_err(|error| error.blaming("tasks.classes"))?;
+    let assignment = scenario.settings().assign_params();
+    assignment.check_size(tasks.count, workers.count).map_err(|error| error.blaming("tasks.count"))
 }
 
 impl Settings {

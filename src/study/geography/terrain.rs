@@ -10,7 +10,7 @@ use crate::files::table::ReadOptions;
 use crate::geo::{Point, Projection, Rect, Units};
 use crate::progress::Progress;
 use crate::records::Names;
-use crate::scenario::sections::crowd::{SIMULATED_ANSWERS, SIMULATED_TASKS, SIMULATED_WORKERS};
+use crate::scenario::sections::crowd::{SIMULATED_TASKS, SIMULATED_WORKERS};
 use crate::scenario::{DataFile, Scenario};
 
 /// The map reaches past the outermost point by this share of its diagonal.
@@ -40,15 +40,9 @@ pub(crate) fn build_world(scenario: &Scenario, progress: &Progress) -> Result<Te
     let mut params = settings.world_params();
     params.tasks = tasks.as_ref().map_or(params.tasks, |file| file.points.len());
     params.workers = workers.as_ref().map_or(params.workers, |file| file.points.len());
-    let each = settings.tasks.answers_per_task.count().unwrap_or(usize::MAX).min(params.workers);
     let checks = [
         ("tasks.file", SIMULATED_TASKS.check(params.tasks, "use fewer places")),
         ("workers.file", SIMULATED_WORKERS.check(params.workers, "use fewer workers")),
-        (
-            "tasks.answers_per_task",
-            SIMULATED_ANSWERS
-                .check(params.tasks.saturating_mul(each), "lower tasks.answers_per_task"),
-        ),
         ("assignment.method", settings.assign_params().check_size(params.tasks, params.workers)),
     ];
     for (key, check) in checks {
