@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::console;
 use super::scenario_args::Overrides;
 use crate::scenario::Scenario;
-use crate::study::{Cache, Outcome};
+use crate::study::{Cache, Outcome, Run, measure_with_run};
 
 /// Run a scenario to the end and report its results
 #[derive(clap::Args)]
@@ -32,11 +32,14 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let scenario = args.overrides.apply(&Scenario::load(&args.scenario)?)?;
     let cache = Cache::default();
-    let outcome = console::with_progress(|progress| Outcome::of(&scenario, &cache, progress))?;
-    if let Some(run) = outcome.run() {
-        run.notes().into_iter().for_each(console::note);
-        run.warnings().into_iter().for_each(console::warn);
+    if args.json && args.out.is_none() {
+        let (metrics, run) =
+            console::with_progress(|progress| measure_with_run(&scenario, &cache, progress))?;
+        run.iter().for_each(remark_on);
+        return Ok(console::print_json(&metrics)?);
     }
+    let outcome = console::with_progress(|progress| Outcome::of(&scenario, &cache, progress))?;
+    outcome.run().into_iter().for_each(remark_on);
     if let Some(folder) = &args.out {
         console::with_progress(|progress| outcome.save(folder, args.verbatim, None, progress))?
             .into_iter()
@@ -46,4 +49,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         return Ok(console::print_json(&outcome.metrics())?);
     }
     Ok(console::print_lines(outcome.report())?)
+}
+
+fn remark_on(run: &Run) {
+    run.notes().into_iter().for_each(console::note);
+    run.warnings().into_iter().for_each(console::warn);
 }

@@ -17,6 +17,8 @@ pub(super) enum Stage {
     Day,
     AnswerCloaks,
     Detection,
+    /// Dropping answers by the location check and the ELM's scores.
+    Screening,
 }
 
 /// The one stage that a key is an input of. A key that is not listed counts as the earliest's,
@@ -24,7 +26,8 @@ pub(super) enum Stage {
 fn stage_of(field: &Field) -> Option<Stage> {
     match (field.section, field.name) {
         ("", "name" | "description") | ("em" | "answers" | "clipping", _) => None,
-        ("privacy", "k" | "check" | "theta" | "top_speed_kmh") => Some(Stage::AnswerCloaks),
+        ("privacy", "check") | ("elm", "threshold") => Some(Stage::Screening),
+        ("privacy", "k" | "theta" | "top_speed_kmh") => Some(Stage::AnswerCloaks),
         ("elm", _) | ("spammers", "disguise") => Some(Stage::Detection),
         _ => Some(Stage::Day),
     }

@@ -20,7 +20,7 @@ mod tests;
 pub(crate) use cache::Cache;
 pub(crate) use comparison::Comparison;
 pub(crate) use ladder::Ladder;
-pub(crate) use outcome::{Outcome, inspect, measure};
+pub(crate) use outcome::{Outcome, inspect, measure, measure_with_run};
 pub(crate) use prepared::Prepared;
 pub(crate) use run::{Run, Runner};
 pub(crate) use simulation::Simulation;

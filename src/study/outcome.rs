@@ -59,17 +59,26 @@ impl Scenario {
 
 /// The metrics of [`Outcome`], without the work that only its report and files need.
 pub(crate) fn measure(scenario: &Scenario, cache: &Cache, progress: &Progress) -> Result<Metrics> {
-    let label = || {
+    Ok(measure_with_run(scenario, cache, progress)?.0)
+}
+
+/// [`measure`], and the run for the sake of its notes and warnings.
+pub(crate) fn measure_with_run(
+    scenario: &Scenario,
+    cache: &Cache,
+    progress: &Progress,
+) -> Result<(Metrics, Option<Run>)> {
+    let label = || -> Result<Run> {
         let prepared = Prepared::new(scenario, cache, progress)?;
         let labelling = prepared.labeller(progress)?.finish_unscored(progress)?;
-        Ok(Run::new(prepared.into(), labelling).metrics())
+        Ok(Run::new(prepared.into(), labelling))
     };
-    let labels = (!scenario.is_clipping_only()).then(label).transpose()?;
+    let run = (!scenario.is_clipping_only()).then(label).transpose()?;
     let clipping = scenario
         .has_section("clipping")
         .then(|| clipping::metrics(scenario, progress))
         .transpose()?;
-    Ok(combined(labels, clipping))
+    Ok((combined(run.as_ref().map(Run::metrics), clipping), run))
 }
 
 /// Reads the files that `scenario` names, and says in a few words what it would run.

@@ -33,7 +33,14 @@ impl Prepared {
                 .elm
                 .enabled
                 .then(|| cache.detections.get_or(inputs, || Ok(make()?.map(Arc::new))));
-            Ok(made.transpose()?.and_then(Arc::unwrap_or_clone))
+            // The threshold changes no score, so moving it trains nothing anew.
+            let threshold = settings.elm.threshold;
+            Ok(made.transpose()?.and_then(Arc::unwrap_or_clone).map(|kept| {
+                match kept.threshold == threshold {
+                    true => kept,
+                    false => Arc::new(kept.with_threshold(threshold)),
+                }
+            }))
         };
         let recorded = match settings.elm.activity {
             Some(_) => detect(&|| detection::recorded(scenario, progress))?,
@@ -59,7 +66,10 @@ impl Prepared {
             })?,
         };
         let flagged = simulated.as_deref().map(Detection::flags);
-        let inputs = Inputs::of(&scenario, &[Stage::Day, Stage::AnswerCloaks, Stage::Detection]);
+        let inputs = Inputs::of(
+            &scenario,
+            &[Stage::Day, Stage::AnswerCloaks, Stage::Detection, Stage::Screening],
+        );
         let dataset = cache.screened.get_or(inputs, || {
             let kept = simulation.screened(settings.privacy.check, flagged.as_deref());
             Ok(Dataset::simulated(kept, hidden.truth.iter().copied()))

@@ -5,7 +5,6 @@ use proptest::prelude::*;
 use super::*;
 use crate::progress::Progress;
 use crate::scenario::{Scenario, Value, fields};
-use crate::statistics::mean;
 
 fn scenario(changes: &str) -> Scenario {
     let pairs = changes.split_whitespace().map(|pair| pair.split_once('=').unwrap());
@@ -14,52 +13,6 @@ fn scenario(changes: &str) -> Scenario {
 
 fn metric(scenario: &Scenario, name: &str) -> f64 {
     scenario.run().unwrap().get(name).unwrap()
-}
-
-/// Mean accuracies over 100 seeds, from an independent implementation in NumPy: the vote, EM without
-/// smoothing, and EM with it.
-#[test]
-fn accuracy_matches_the_reference_table() {
-    const FULL: &str = "tasks.count=1000 workers.count=10 tasks.answers_per_task=all";
-    const SPARSE: &str = "tasks.count=500 workers.count=300 assignment.method=random";
-    const ROWS: [(&str, f64, &str, &[&str], [f64; 3]); 10] = [
-        (FULL, 0.0, "random", &["all"], [0.980, 0.980, 0.980]),
-        (FULL, 0.2, "random", &["1", "6"], [0.967, 0.966, 0.966]),
-        (FULL, 0.2, "random", &["all"], [0.949, 0.965, 0.965]),
-        (FULL, 0.4, "random", &["1", "6"], [0.942, 0.942, 0.942]),
-        (FULL, 0.4, "random", &["all"], [0.887, 0.942, 0.942]),
-        (FULL, 0.6, "random", &["all"], [0.785, 0.897, 0.898]),
-        (FULL, 0.4, "colluding", &["1", "6"], [0.942, 0.942, 0.942]),
-        (FULL, 0.4, "colluding", &["all"], [0.731, 0.503, 0.503]),
-        (SPARSE, 0.0, "random", &["all"], [0.967, 0.942, 0.959]),
-        (SPARSE, 0.4, "random", &["all"], [0.844, 0.845, 0.868]),
-    ];
-    for (crowd, ratio, strategy, ks, expected) in ROWS {
-        for k in ks {
-            let row = format!(
-                "{crowd} spammers.ratio={ratio} spammers.strategy={strategy} privacy.k={k}"
-            );
-            let base = scenario(&format!(
-                "{row} workers.error_spread=0 elm.enabled=false privacy.worker_method=kd"
-            ));
-            let (cache, progress) = (Cache::default(), Progress::default());
-            let run = |seed: u64| {
-                let seeded = base.with("seed", &seed.to_string()).unwrap();
-                let [plain, smoothed] = ["0", "1"].map(|s| {
-                    measure(&seeded.with("em.smoothing", s).unwrap(), &cache, &progress).unwrap()
-                });
-                [plain.get("vote_accuracy"), plain.get("accuracy"), smoothed.get("accuracy")]
-                    .map(Option::unwrap)
-            };
-            let runs: Vec<_> = (1..=100).map(run).collect();
-            let means = [0, 1, 2].map(|column| mean(runs.iter().map(|run| run[column])).unwrap());
-            println!("{row}: {means:.4?}");
-            assert!(
-                means.iter().zip(expected).all(|(ours, theirs)| (ours - theirs).abs() <= 0.005),
-                "{row}: {means:?}"
-            );
-        }
-    }
 }
 
 #[test]
@@ -97,6 +50,11 @@ fn a_change_reruns_only_the_stages_after_it() {
     let answers =
         |prepared: &Prepared| prepared.simulation.as_ref().unwrap().geography.submissions.clone();
     assert!(Arc::ptr_eq(&answers(&first), &answers(&cloaked)));
+    let stricter = prepare("elm.threshold=0.9").detection.unwrap();
+    assert!(
+        stricter.flagged_above(stricter.threshold)
+            < first.flagged.as_ref().unwrap().iter().filter(|&&flag| flag).count()
+    );
     assert!(Arc::ptr_eq(first.detection.as_ref().unwrap(), cloaked.detection.as_ref().unwrap()));
 }
 

@@ -70,6 +70,10 @@ impl Scored {
 }
 
 impl Detection {
+    pub fn with_threshold(&self, threshold: f64) -> Self {
+        Self { threshold, ..self.clone() }
+    }
+
     pub fn is_flagged(&self, worker: usize) -> bool {
         self.scores[worker] > self.threshold
     }

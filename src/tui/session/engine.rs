@@ -13,19 +13,25 @@ use crate::tui::jobs::{Job, Jobs};
 /// target takes effect.
 const SLICE: Duration = Duration::from_millis(150);
 
+/// What the status line says of a run, which takes too long to work out while drawing.
+#[derive(Default)]
+pub(super) struct Remarks {
+    pub warnings: Vec<String>,
+    pub against_vote: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Engine {
     cache: Arc<Cache>,
     /// The scenario that `job` and `runner` belong to.
     scenario: Option<Scenario>,
-    job: Option<Job<(Runner, Vec<String>)>>,
+    job: Option<Job<(Runner, Remarks)>>,
     /// Present between jobs.
     runner: Option<Runner>,
     busy_since: Option<Instant>,
     /// The last good result. It stays up while the next is computed, and if that fails.
     pub run: Option<Run>,
-    /// The run's own, which take too long to find while drawing.
-    pub warnings: Vec<String>,
+    pub remarks: Remarks,
     pub failure: Option<Error>,
 }
 
@@ -43,8 +49,8 @@ impl Engine {
         let Some(outcome) = self.job.as_ref().and_then(Job::poll) else { return };
         self.job = None;
         match outcome {
-            Ok((runner, warnings)) => {
-                (self.run, self.warnings) = (Some(runner.latest().clone()), warnings);
+            Ok((runner, remarks)) => {
+                (self.run, self.remarks) = (Some(runner.latest().clone()), remarks);
                 self.runner = Some(runner);
             }
             Err(error) => self.failure = Some(error),
@@ -84,16 +90,14 @@ impl Engine {
 }
 
 /// Moves toward `iteration` for one slice of time.
-fn advance(
-    mut runner: Runner,
-    iteration: usize,
-    progress: &Progress,
-) -> Result<(Runner, Vec<String>)> {
+fn advance(mut runner: Runner, iteration: usize, progress: &Progress) -> Result<(Runner, Remarks)> {
     let started = Instant::now();
     progress.begin("iterating", 0)?;
     while !runner.has_reached(iteration) && started.elapsed() < SLICE {
         runner.seek(iteration.min(runner.latest().iteration() + 1), progress)?;
     }
-    let warnings = runner.latest().warnings();
-    Ok((runner, warnings))
+    let run = runner.latest();
+    let remarks =
+        Remarks { warnings: run.warnings(), against_vote: run.labelling().against_vote() };
+    Ok((runner, remarks))
 }

@@ -204,12 +204,14 @@ impl Session {
             (.., Some(error)) => {
                 Some((format!("{} (showing the last good run)", flat(error)), theme::BAD))
             }
-            _ => self.engine.warnings.split_first().map(|(first, others)| match others.len() {
-                0 => (format!("! {first}"), theme::WARNING),
-                more => (
-                    format!("! {first} (and {more} more, which `crowdveil run` prints)"),
-                    theme::WARNING,
-                ),
+            _ => self.engine.remarks.warnings.split_first().map(|(first, others)| {
+                match others.len() {
+                    0 => (format!("! {first}"), theme::WARNING),
+                    more => (
+                        format!("! {first} (and {more} more, which `crowdveil run` prints)"),
+                        theme::WARNING,
+                    ),
+                }
             }),
         }
     }

@@ -12,7 +12,10 @@ pub(crate) fn status(session: &Session) -> (String, String) {
     };
     let (place, event) = match (session.moment(), run.simulation()) {
         (Moment::Iteration(_), _) | (_, None) => {
-            return (format!("iteration {}", run.iteration()), iteration(run));
+            return (
+                format!("iteration {}", run.iteration()),
+                iteration(run, session.engine.remarks.against_vote),
+            );
         }
         (Moment::Hour(hour), Some(simulation)) => {
             return (format!("day {hour:02}:00"), hour_of(simulation, hour));
@@ -76,7 +79,7 @@ fn answer_cloaks(simulation: &Simulation) -> String {
     format!("Answers' places hide in {cloaks}, leaving {bits:.2} bits of doubt.")
 }
 
-fn iteration(run: &Run) -> String {
+fn iteration(run: &Run, against_vote: usize) -> String {
     let labelling = run.labelling();
     let changed = counted(labelling.trace().last().map_or(0, |last| last.labels_changed), "label");
     let event = match labelling.stop() {
@@ -91,7 +94,7 @@ fn iteration(run: &Run) -> String {
     match labelling.accuracy() {
         Some(accuracy) => format!("{event} · {} right", percent(accuracy)),
         None => {
-            format!("{event} · {} against the vote", counted(labelling.against_vote(), "label"))
+            format!("{event} · {} against the vote", counted(against_vote, "label"))
         }
     }
 }

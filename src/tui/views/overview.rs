@@ -109,13 +109,12 @@ impl View for Overview {
         self.em.refresh(session);
         for pane in upper_panes.iter().chain([&corner]) {
             match pane {
-                Pane::Map => self.map.refresh(session),
                 Pane::Elm => self.elm.refresh(session),
                 Pane::Doubts => self.doubts.refresh(session),
                 Pane::Suspects => self.suspects.refresh(session),
                 Pane::Crowd => self.crowd.refresh(session),
                 Pane::Clipping => self.clipping.refresh(session),
-                Pane::Scenario | Pane::Em | Pane::Waiting => {}
+                Pane::Scenario | Pane::Map | Pane::Em | Pane::Waiting => {}
             }
         }
     }

@@ -168,7 +168,7 @@ fn paths(value: &Value) -> &[String] {
     }
 }
 
-fn digest(scenario: &Scenario, path: &String) -> Result<String> {
+fn digest(scenario: &Scenario, path: &str) -> Result<String> {
     let of = |source: &mut dyn io::Read| {
         let mut summed = flate2::CrcReader::new(source);
         let size = io::copy(&mut summed, &mut io::sink())?;

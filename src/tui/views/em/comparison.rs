@@ -4,13 +4,17 @@ use ratatui::layout::Constraint::Fill;
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::Span;
 
+use crate::study::metrics::Metrics;
 use crate::study::{Comparison, Run};
 use crate::text::{percent, thousands};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
 use crate::tui::widgets::{Column, Pen, short_number};
 
-const SHOWN: [(&str, fn(f64) -> String); 7] = [
+/// A metric's name, and how its value is written.
+type Shown = (&'static str, fn(f64) -> String);
+
+const SHOWN: [Shown; 7] = [
     ("accuracy", percent),
     ("vote_accuracy", percent),
     ("entropy_bits", short_number),
@@ -22,7 +26,13 @@ const SHOWN: [(&str, fn(f64) -> String); 7] = [
 
 pub(super) const HEIGHT: u16 = SHOWN.len() as u16 + 3;
 
-pub(super) fn draw(pen: &mut Pen, area: Rect, current: &Run, session: &Session) {
+pub(super) fn draw(
+    pen: &mut Pen,
+    area: Rect,
+    current: &Run,
+    metrics: Option<&[Metrics; 2]>,
+    session: &Session,
+) {
     let Some(pinned) = session.pinned() else { return };
     let inside = pen.panel(area, "Pinned run against this one").inner(Margin::new(1, 0));
     let advice =
@@ -57,8 +67,8 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, current: &Run, session: &Session) 
             differences.into_iter().map(|d| [d.key, d.before, d.after]).collect(),
         );
     }
-    let row = |(name, show): (&str, fn(f64) -> String)| {
-        let values = [pinned, current].map(|run| run.metrics().get(name));
+    let row = |(name, show): Shown| {
+        let values = metrics?.each_ref().map(|metrics| metrics.get(name));
         let [before, after] = values.map(|value| value.map_or("n/a".to_owned(), show));
         (values != [None, None]).then(|| [name.to_owned(), before, after])
     };

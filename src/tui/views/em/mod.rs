@@ -12,6 +12,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::View;
+use crate::study::metrics::Metrics;
 use crate::study::{Ladder, Prepared, Run};
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::keys::Binding;
@@ -32,6 +33,8 @@ pub(super) enum Pane {
 #[derive(Default)]
 pub(super) struct EmView {
     digest: Derived<Run, Digest>,
+    /// Of the pinned run and the current one.
+    metrics: Derived<[Run; 2], [Metrics; 2]>,
     ladder: Derived<Same<Prepared>, Option<Ladder>>,
 }
 
@@ -80,7 +83,7 @@ impl View for EmView {
                 screening::draw_ladder(pen, area, &self.ladder)
             }
             Pane::Screening => screening::draw_classes(pen, area, labelling),
-            Pane::Comparison => comparison::draw(pen, area, run, session),
+            Pane::Comparison => comparison::draw(pen, area, run, self.metrics.value(), session),
         }
     }
 
@@ -88,6 +91,12 @@ impl View for EmView {
 
     fn refresh(&mut self, session: &mut Session) {
         Digest::update(&mut self.digest, session);
+        if let Some(runs) =
+            session.pinned().cloned().zip(session.run().cloned()).map(<[Run; 2]>::from)
+        {
+            self.metrics
+                .update(&session.jobs, runs.clone(), move |_| Ok(runs.map(|run| run.metrics())));
+        }
         if let Some(prepared) = session.run().map(|run| run.prepared().clone()) {
             let key = Same(prepared.clone());
             self.ladder

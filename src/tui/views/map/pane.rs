@@ -19,9 +19,6 @@ const ROWS_FOR_A_LEGEND_ROW: u16 = 14;
 pub(in crate::tui::views) struct MapPane(Atlas);
 
 impl MapPane {
-    /// Nothing here needs a background job.
-    pub fn refresh(&mut self, _: &Session) {}
-
     pub fn draw(&self, pen: &mut Pen, area: Rect, session: &Session) {
         let Some(scene) = Scene::of(session) else { return session.draw_waiting(pen, area, "Map") };
         let mut inside = pen.panel(area, &format!("Map · {}", legend::facts(&scene)));
