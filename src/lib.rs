@@ -1,4 +1,19 @@
-//! Crowdsourcing under privacy constraints.
+//! Crowdsourcing under privacy constraints: the library behind the `crowdveil` workbench.
+//!
+//! The public API is small, because every release keeps it working. It does three things.
+//!
+//! **Run a scenario**, with [`Scenario`] and [`Metrics`]:
+//!
+//! ```
+//! let scenario = crowdveil::Scenario::load("full-matrix")?.with("elm.enabled", "false")?;
+//! let hidden = scenario.with("privacy.k", "all")?.run()?;
+//! assert!(hidden.get("accuracy") > hidden.get("vote_accuracy"));
+//! # Ok::<(), crowdveil::Error>(())
+//! ```
+//!
+//! **Turn answers into labels** one iteration at a time, with [`Aggregator`].
+//!
+//! **Cloak positions**, with [`Cloaker`].
 
 #![warn(missing_docs)]
 

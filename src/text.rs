@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
 /// `text` with nothing in it that a terminal would obey or that would reorder a line.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe =
@@ -61,6 +63,43 @@ pub(crate) fn closest<'a>(
         .map(|(_, candidate)| candidate)
 }
 
+/// `text` in at most `width` columns, ending in `…` if it was cut.
+pub(crate) fn fit(text: &str, width: usize) -> String {
+    let text = printable(text);
+    match width.checked_sub(1) {
+        _ if text.width() <= width => text.into_owned(),
+        Some(room) => format!("{}…", split_at_width(&text, room).0),
+        None => String::new(),
+    }
+}
+
+/// Breaks `text` into lines of at most `width` columns, at spaces where it can.
+pub(crate) fn wrap(text: &str, width: u16) -> Vec<String> {
+    let width = usize::from(width).max(2);
+    let mut lines = Vec::new();
+    for mut rest in text.lines() {
+        while rest.width() > width {
+            let (fits, beyond) = split_at_width(rest, width);
+            let space = if beyond.starts_with(' ') { None } else { fits.rfind(' ') };
+            let first_glyph = rest.chars().next().map_or(0, char::len_utf8);
+            let end = space.filter(|&at| at > 0).unwrap_or(fits.len()).max(first_glyph);
+            lines.push(rest[..end].to_owned());
+            rest = rest[end..].trim_start();
+        }
+        lines.push(rest.to_owned());
+    }
+    lines
+}
+
+fn split_at_width(text: &str, width: usize) -> (&str, &str) {
+    let mut used = 0;
+    let overflows = |c: char| {
+        used += c.width().unwrap_or(1);
+        used > width
+    };
+    text.split_at(text.find(overflows).unwrap_or(text.len()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -76,5 +115,11 @@ mod tests {
     fn only_near_misses_are_suggested() {
         assert_eq!(closest("raito", ["ratio", "strategy"]), Some("ratio"));
         assert_eq!(closest("banana", ["ratio", "strategy"]), None);
+    }
+
+    #[test]
+    fn text_is_measured_in_columns() {
+        assert_eq!(fit("界界界", 5), "界界…");
+        assert_eq!(wrap("one two three\nabcdefghij", 7), ["one two", "three", "abcdefg", "hij"]);
     }
 }

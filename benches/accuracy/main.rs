@@ -66,14 +66,17 @@ fn public_sets(folder: &Path) -> Result<Vec<Set>> {
     Ok(sets)
 }
 
+/// A score, and the seconds that it took.
+type Timed = (Score, f64);
+
 fn print_table(sets: &[Set], methods: &[Method]) -> Result<()> {
     let column = |&method| sets.iter().map(|set| set.run(method)).collect();
     let columns: Vec<Vec<_>> = methods.iter().map(column).collect::<Result<_>>()?;
-    let row = |name: &str, cell: &dyn Fn(&[(Score, f64)]) -> String| {
+    let row = |name: &str, cell: &dyn Fn(&[Timed]) -> String| {
         let cells: Vec<_> = columns.iter().map(|runs| cell(runs)).collect();
         println!("| {name} | {} |", cells.join(" | "));
     };
-    let mean = |runs: &[(Score, f64)], figure: fn(Score) -> f64| {
+    let mean = |runs: &[Timed], figure: fn(Score) -> f64| {
         100.0 * runs.iter().map(|run| figure(run.0)).sum::<f64>() / runs.len() as f64
     };
     let names: Vec<_> = methods.iter().map(|method| method.name()).collect();

@@ -10,6 +10,7 @@ use crate::scenario::Scenario;
 use crate::study::sweep::recommend::{
     DEFAULT_MAX_LOSS, DEFAULT_REPEATS, Question, Recommendation, WhichK, recommend,
 };
+use crate::text::wrap;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -73,20 +74,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         return Ok(console::print_json(&found.metrics())?);
     }
-    let reasons = found.reasons().into_iter().flat_map(|reason| wrapped(&reason));
+    let reasons = found.reasons().into_iter().flat_map(|reason| wrap(&reason, 80));
     let prose = [found.headline(), String::new()].into_iter().chain(reasons);
     Ok(console::print_lines(prose.chain([String::new()]).chain(table(&found)))?)
-}
-
-fn wrapped(paragraph: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in paragraph.split(' ') {
-        match lines.last_mut() {
-            Some(line) if line.width() + word.width() < 80 => *line += &format!(" {word}"),
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
 }
 
 fn table(found: &Recommendation) -> Vec<String> {

@@ -81,7 +81,10 @@ impl Scale<'_> {
         };
         let steps = [0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0].map(|m| f64::max(m * power, smallest));
         let usable = steps.iter().copied().filter(|&step| multiples(step).count() >= 2);
-        let step = usable.clone().find(|&step| multiples(step).count() <= wanted).or(usable.last());
+        let step = usable
+            .clone()
+            .find(|&step| multiples(step).count() <= wanted)
+            .or({ usable }.next_back());
         let tick = |at: f64, step| ((at - self.low) / span, self.label(at, step));
         match step {
             Some(step) => multiples(step).map(|at| tick(at, step)).collect(),

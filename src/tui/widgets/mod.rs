@@ -17,5 +17,7 @@ pub(crate) use dots::Dots;
 pub(crate) use figure::{Figure, captioned};
 pub(crate) use heat::HeatMap;
 pub(crate) use input::{INPUT_KEYS, Input, Typed};
-pub(crate) use pen::{Pen, fit, take_bottom, take_top, wrap};
+pub(crate) use pen::{Pen, take_bottom, take_top};
 pub(crate) use table::{Column, Motion, Selection};
+
+pub(crate) use crate::text::{fit, wrap};

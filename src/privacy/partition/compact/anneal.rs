@@ -71,7 +71,7 @@ impl Outline {
     /// A random member, who half the time is one that holds an edge.
     fn pick(&self, size: usize, dice: &mut Dice) -> usize {
         let roll = dice.roll(2 * size.max(4));
-        if roll % 2 == 0 { self.holders[roll / 2 % 4] } else { roll / 2 % size }
+        if roll.is_multiple_of(2) { self.holders[roll / 2 % 4] } else { roll / 2 % size }
     }
 }
 
