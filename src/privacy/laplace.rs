@@ -45,10 +45,10 @@ pub(super) fn perturb(
 fn best_guess(people: &People, plane: &[Point], noisy: Point, epsilon: f64) -> f64 {
     // Measuring from the nearest position keeps the weights from all underflowing.
     let nearest = plane.iter().map(|point| point.distance(noisy)).fold(f64::INFINITY, f64::min);
-    let weight = |&row: &u32| libm::exp(epsilon * (nearest - plane[row as usize].distance(noisy)));
+    let weight = |row: u32| libm::exp(epsilon * (nearest - plane[row as usize].distance(noisy)));
     let (mut total, mut most) = (0.0, 0.0_f64);
     for person in 0..people.count() as u32 {
-        let weight: f64 = people.rows_of(person).iter().map(weight).sum();
+        let weight: f64 = people.rows_of(person).map(weight).sum();
         (total, most) = (total + weight, most.max(weight));
     }
     most / total

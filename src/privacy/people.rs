@@ -11,7 +11,13 @@ pub(crate) struct People<'a> {
     pub(super) units: Units,
     pub(super) points: &'a [Point],
     pub(super) projection: Projection,
-    /// Row numbers, person by person, and where each person's begin.
+    /// `None` where each row is a person. Among a million, a look-up is two misses of the cache.
+    index: Option<Index>,
+}
+
+/// Row numbers, person by person, and where each person's begin.
+#[derive(Debug)]
+struct Index {
     rows: Vec<u32>,
     starts: Vec<u32>,
 }
@@ -19,32 +25,36 @@ pub(crate) struct People<'a> {
 impl<'a> People<'a> {
     /// `person_of` numbers each row's person from 0, with no gaps. Without it, a row is a person.
     pub fn new(units: Units, points: &'a [Point], person_of: Option<&[u32]>) -> Self {
-        let count = points.len() as u32;
-        let mut rows: Vec<_> = (0..count).collect();
-        let mut starts: Vec<_> = (0..=count).collect();
-        if let Some(person_of) = person_of {
+        let index = person_of.map(|person_of| {
+            let count = points.len() as u32;
+            let mut rows: Vec<_> = (0..count).collect();
             rows.sort_by_key(|&row| person_of[row as usize]);
             let person = |place: u32| rows.get(place as usize).map(|&row| person_of[row as usize]);
-            starts.retain(|&place| place == 0 || person(place) != person(place - 1));
-        }
-        Self { units, points, projection: Projection::fit(units, points), rows, starts }
+            let starts = (0..=count)
+                .filter(|&place| place == 0 || person(place) != person(place - 1))
+                .collect();
+            Index { rows, starts }
+        });
+        Self { units, points, projection: Projection::fit(units, points), index }
     }
 
     pub fn count(&self) -> usize {
-        self.starts.len() - 1
+        self.index.as_ref().map_or(self.points.len(), |index| index.starts.len() - 1)
     }
 
-    pub(super) fn rows_of(&self, person: u32) -> &[u32] {
-        let person = person as usize;
-        &self.rows[self.starts[person] as usize..self.starts[person + 1] as usize]
+    pub(super) fn rows_of(&self, person: u32) -> impl Iterator<Item = u32> {
+        let start =
+            |person: u32| self.index.as_ref().map_or(person, |index| index.starts[person as usize]);
+        (start(person)..start(person + 1))
+            .map(|place| self.index.as_ref().map_or(place, |index| index.rows[place as usize]))
     }
 
     pub(super) fn points_of(&self, person: u32) -> impl Iterator<Item = Point> {
-        self.rows_of(person).iter().map(|&row| self.points[row as usize])
+        self.rows_of(person).map(|row| self.points[row as usize])
     }
 
     pub(super) fn first_point(&self, person: u32) -> Point {
-        self.points[self.rows_of(person)[0] as usize]
+        self.points_of(person).next().unwrap_or_default()
     }
 
     /// The middle of a person's positions, on the plane.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rand::Rng;
+use rayon::prelude::*;
 
 use super::partition::{Site, compact, hilbert, kd, mdav};
 use super::release::Party;
@@ -14,6 +15,8 @@ use crate::random::Random;
 
 /// The groups that a leftover person may ask to join.
 const GROUPS_TO_ASK: usize = 8;
+/// Fewer than this are boxed sooner than a thread wakes.
+const GROUPS_FOR_A_THREAD: usize = 4096;
 
 /// What earlier releases showed of a person.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -65,10 +68,10 @@ pub(super) fn parties(
             continue;
         }
         settle(&movers, Fate::TooFar);
-        for members in grouping.groups(&movers)? {
-            settle(&members, Fate::New);
-            parties.push(party(grouping.bounds(&members), members));
-        }
+        let groups = grouping.groups(&movers)?;
+        groups.iter().for_each(|members| settle(members, Fate::New));
+        let groups = groups.into_par_iter().with_min_len(GROUPS_FOR_A_THREAD);
+        parties.par_extend(groups.map(|members| party(grouping.bounds(&members), members)));
     }
     Ok(parties)
 }

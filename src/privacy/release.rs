@@ -153,7 +153,7 @@ impl Release {
                 members.for_each(|&person| self.fates[person as usize] = Fate::TooFar);
                 continue;
             }
-            for &row in members.clone().flat_map(|&person| people.rows_of(person)) {
+            for row in members.clone().flat_map(|&person| people.rows_of(person)) {
                 self.cloak_of[row as usize] = Some(self.cloaks.len() as u32);
             }
             let people = members.count();
