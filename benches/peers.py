@@ -64,9 +64,7 @@ def answers_file(folder: Path, answers: int, classes: int) -> Path:
     )
     label = np.where(knows, truth[task], guess)
     path = folder / f"{answers}-{classes}.csv"
-    pd.DataFrame({"task": task, "worker": worker, "label": label}).to_csv(
-        path, index=False
-    )
+    pd.DataFrame({"task": task, "worker": worker, "label": label}).to_csv(path, index=False)
     return path
 
 
@@ -79,9 +77,7 @@ class SparseEm:
     """
 
     def __init__(self, table: pd.DataFrame, threads: int) -> None:
-        task, worker, label = (
-            table[name].to_numpy() for name in ("task", "worker", "label")
-        )
+        task, worker, label = (table[name].to_numpy() for name in ("task", "worker", "label"))
         self.tasks, self.classes = task.max() + 1, label.max() + 1
         cell = worker * self.classes + label
         shape = (self.tasks, (worker.max() + 1) * self.classes)
@@ -92,11 +88,7 @@ class SparseEm:
         self.transposes = [block.T for block in self.blocks]
         self.map = ThreadPoolExecutor(threads).map if threads > 1 else map
         self.sizes = matrix.sum(axis=0)
-        shares = (
-            matrix
-            @ np.tile(np.eye(self.classes), (worker.max() + 1, 1))
-            / ANSWERS_PER_TASK
-        )
+        shares = matrix @ np.tile(np.eye(self.classes), (worker.max() + 1, 1)) / ANSWERS_PER_TASK
         self.start = (matrix.T @ shares[:, 1:], shares[:, 1:].sum(axis=0))
 
     def expect(self, odds: Floats, prior: Floats, block: int) -> tuple[Floats, Floats]:
@@ -124,26 +116,18 @@ class SparseEm:
         counts, totals = self.start
         imagined = 1 + 3 * np.eye(self.classes)
         for _ in range(ITERATIONS):
-            confusions = np.column_stack(
-                [self.sizes - counts @ np.ones(self.classes - 1), counts]
-            )
+            confusions = np.column_stack([self.sizes - counts @ np.ones(self.classes - 1), counts])
             confusions = confusions.reshape(-1, self.classes, self.classes) + imagined
             confusions /= np.einsum("wlk->wk", confusions)[:, None, :]
-            odds = np.log(confusions[:, :, 1:] / confusions[:, :, :1]).reshape(
-                len(counts), -1
-            )
+            odds = np.log(confusions[:, :, 1:] / confusions[:, :, :1]).reshape(len(counts), -1)
             prior = np.append(self.tasks - totals.sum(), totals) + 1
             expect = partial(self.expect, odds, np.log(prior[1:] / prior[0]))
             parts = list(self.map(expect, range(len(self.blocks))))
-            counts, totals = (
-                np.sum([part[index] for part in parts], axis=0) for index in (0, 1)
-            )
+            counts, totals = (np.sum([part[index] for part in parts], axis=0) for index in (0, 1))
         return np.asarray(prior / prior.sum())
 
 
-def numpy_elm(
-    features: Floats, targets: Floats, weights: Floats, biases: Floats
-) -> Floats:
+def numpy_elm(features: Floats, targets: Floats, weights: Floats, biases: Floats) -> Floats:
     """Train an ELM with a fixed ridge. NumPy sees that HᵀH is symmetric and forms only half."""
     hidden = features @ -weights
     hidden -= biases
@@ -164,9 +148,7 @@ def best_seconds(work: Callable[[], object], runs: int) -> float:
 
 
 def output_of(*command: str | Path) -> str:
-    finished = subprocess.run(
-        command, cwd=ROOT, capture_output=True, text=True, check=False
-    )
+    finished = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     if finished.returncode != 0:
         sys.exit(f"{command[0]} failed:\n{finished.stderr}")
     return finished.stdout
@@ -179,9 +161,7 @@ def command_seconds(command: list[str | Path], runs: int) -> float:
 
 
 def bench(name: str, *arguments: str | Path) -> str:
-    return output_of(
-        "cargo", "bench", "--features", "unstable", "--bench", name, "--", *arguments
-    )
+    return output_of("cargo", "bench", "--features", "unstable", "--bench", name, "--", *arguments)
 
 
 def aggregate(file: Path) -> list[str | Path]:
@@ -224,18 +204,14 @@ def command(folder: Path) -> None:
 
 
 def scaling(folder: Path) -> None:
-    small, large = (
-        aggregate(answers_file(folder, size, 2)) for size in (MILLION, 10 * MILLION)
-    )
+    small, large = (aggregate(answers_file(folder, size, 2)) for size in (MILLION, 10 * MILLION))
     one, ten = command_seconds(small, 7), command_seconds(large, 3)
     peak = int(output_of(sys.executable, "-c", PEAK_MEMORY_SCRIPT, *large))
     print(
         f"{'ten million answers':<26} {ten:.2f} s, {ten / one:.1f} times one million;",
         end=" ",
     )
-    print(
-        f"peak {peak / 1e6:.0f} MB, {peak / (10 * MILLION):.1f} bytes for each answer"
-    )
+    print(f"peak {peak / 1e6:.0f} MB, {peak / (10 * MILLION):.1f} bytes for each answer")
 
 
 def elm(_: Path) -> None:
@@ -246,9 +222,7 @@ def elm(_: Path) -> None:
     )
     weights, biases = random.normal(size=(144, 256)) / 12, random.normal(size=256)
     # crowdveil's hidden layer is in single precision, so NumPy's is too.
-    arrays = [
-        array.astype(np.float32) for array in (features, targets, weights, biases)
-    ]
+    arrays = [array.astype(np.float32) for array in (features, targets, weights, biases)]
     theirs = best_seconds(partial(numpy_elm, *arrays), 7)
     rows = {row[0]: row for row in map(str.split, bench("elm").splitlines()) if row}
     ours = float(rows["elm_fixed_lambda"][rows["case"].index("seconds")])
@@ -260,9 +234,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument(
-        "parts", nargs="*", help=f"some of {', '.join(parts)}; all by default"
-    )
+    parser.add_argument("parts", nargs="*", help=f"some of {', '.join(parts)}; all by default")
     chosen = parser.parse_args().parts or list(parts)
     if unknown := set(chosen) - set(parts):
         parser.error(f"no part is called {', '.join(sorted(unknown))}")

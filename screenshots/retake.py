@@ -8,6 +8,7 @@ screens on a light background into the folder given by --out.
 import argparse
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -28,15 +29,15 @@ class Shot:
 
 
 SHOTS = [
-    Shot("overview", "n n n n n n n n"),
+    Shot("overview", "n n n n n n n n n n", size=(144, 42)),
     Shot("overview-80x24", "", size=(80, 24)),
-    Shot("map", "End 2"),
+    Shot("map", "End 2 a", "harbour"),
     Shot("em", "End 3"),
     Shot("comparison", "p Enter a l l Enter End 3", "colluders"),
     Shot("elm", "4"),
     Shot("workers", "End 5", "answers.csv"),
     Shot("sweep", "6 Enter", "colluders"),
-    Shot("clipping", "7", "head-detection"),
+    Shot("clipping", "7", "head-detection", size=(160, 48)),
     Shot("methods", "M", "answers.csv --truth truth.csv"),
     Shot("columns", "I", "answers.csv"),
     Shot("answers", "End", "answers.csv --truth truth.csv"),
@@ -65,9 +66,17 @@ def tmux(*arguments: str) -> str:
     ).stdout
 
 
+def is_working(screen: str) -> bool:
+    """A pane that waits for its result holds nothing but a word or two and an ellipsis."""
+    return re.search(r" {3}[a-z][a-z ]*[a-z]… {3}", screen) is not None
+
+
 def wait_until_still() -> None:
-    before = ""
-    while not (now := tmux("capture-pane", "-p")).strip() or now != before:
+    before, deadline = "", time.monotonic() + 30
+    while time.monotonic() < deadline:
+        now = tmux("capture-pane", "-p")
+        if now.strip() and now == before and not is_working(now):
+            return
         before = now
         time.sleep(0.7)
 

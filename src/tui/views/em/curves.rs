@@ -63,7 +63,7 @@ pub(super) fn rise(labelling: &Labelling, pinned: Option<&Labelling>) -> Figure 
             format!("The {name} is {now:.1}: how well the model explains the answers.")
         }
         (Some(&(_, now)), Some(&(_, q))) => {
-            format!("The {name} is {now:.1} and cannot fall. Q is {q:.1}, and can.")
+            format!("The {name} is {now:.1} and cannot fall. Q, which can, is {q:.1}.")
         }
     };
     let q = (!q.is_empty()).then(|| Series::line("Q", from_start(q), theme::REFERENCE).dashed());
