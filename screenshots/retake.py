@@ -29,7 +29,7 @@ class Shot:
 
 
 SHOTS = [
-    Shot("overview", "n n n n n n n n n n", size=(144, 42)),
+    Shot("overview", "n n n n n n n n n n", size=(160, 46)),
     Shot("overview-80x24", "", size=(80, 24)),
     Shot("map", "End 2 a", "harbour"),
     Shot("em", "End 3"),
