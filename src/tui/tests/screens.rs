@@ -58,8 +58,24 @@ fn each_view_looks_as_it_did_at_80x24() {
     }
     let mut bench = real_answers();
     insta::assert_snapshot!("real_answers", bench.press("n n").screen());
-    let folder = bench.folder.path().display().to_string();
-    insta::assert_snapshot!("columns", bench.press("I").screen().replace(&folder, ""));
+    insta::assert_snapshot!("methods", without_times(&bench.press("M").screen()));
+    let (folder, screen) = (bench.path("").display().to_string(), bench.press("I").screen());
+    let lasting =
+        screen.split_inclusive('\n').filter(|line| !line.starts_with(&format!("┃ {folder:.4}")));
+    insta::assert_snapshot!("columns", lasting.collect::<String>());
+}
+
+/// Blanks the Methods view's column of times, which differ from run to run.
+fn without_times(screen: &str) -> String {
+    let end = screen.lines().nth(2).unwrap().split(" steps").next().unwrap().chars().count();
+    let blank = |line: &str| {
+        let is_time = |column| line.starts_with('┃') && (end - 7..end).contains(&column);
+        line.chars()
+            .enumerate()
+            .map(|(column, c)| if is_time(column) { ' ' } else { c })
+            .collect::<String>()
+    };
+    screen.split_inclusive('\n').map(blank).collect()
 }
 
 #[test]
