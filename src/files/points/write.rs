@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use crate::files::output::Csv;
@@ -24,7 +25,12 @@ pub(crate) enum Listing<'a> {
 enum Cell<'a> {
     Text(&'a str),
     Count(Option<usize>),
-    Edge(Option<f64>),
+    /// The four columns of a box, which is given by its place in [`Listing::boxes`].
+    Edges(Option<usize>),
+}
+
+fn edges(bounds: Rect) -> [f64; 4] {
+    [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y]
 }
 
 impl Listing<'_> {
@@ -38,52 +44,55 @@ impl Listing<'_> {
         }
     }
 
+    /// Each different box, with its number of people.
+    fn boxes(&self) -> Vec<(Rect, usize)> {
+        match self {
+            Self::Rows { release, .. } => {
+                release.cloaks.iter().map(|cloak| (cloak.bounds, cloak.people)).collect()
+            }
+            Self::Groups(release) => release.publishable(),
+        }
+    }
+
+    /// Visits each row's cells, with the place of its box among `boxes`.
     fn for_each(
         &self,
-        mut visit: impl FnMut(Option<Rect>, &[Cell]) -> io::Result<()>,
+        boxes: &[(Rect, usize)],
+        mut visit: impl FnMut(Option<usize>, &[Cell]) -> io::Result<()>,
     ) -> io::Result<()> {
         let (Self::Rows { release, .. } | Self::Groups(release)) = self;
         let has_groups = release.params.method != CloakMethod::Laplace;
         let group =
             |index: Option<usize>| Cell::Count(index.filter(|_| has_groups).map(|index| index + 1));
-        let edges = |bounds: Option<Rect>| {
-            let edges =
-                bounds.map(|bounds| [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y]);
-            (0..EDGES.len()).map(move |side| Cell::Edge(edges.map(|edges| edges[side])))
-        };
         let mut cells = Vec::new();
         match self {
             Self::Rows { ids, extra, .. } => ids.iter().enumerate().try_for_each(|(row, id)| {
-                let bounds = release.cloak_of_row(row).map(|cloak| cloak.bounds);
+                let index = release.cloak_of[row].map(|index| index as usize);
                 cells.clear();
-                cells.extend([
-                    Cell::Text(id),
-                    group(release.cloak_of[row].map(|index| index as usize)),
-                ]);
-                cells.extend(
-                    edges(bounds).chain(extra.iter().map(|column| Cell::Text(&column.1[row]))),
-                );
-                visit(bounds, &cells)
+                cells.extend([Cell::Text(id), group(index), Cell::Edges(index)]);
+                cells.extend(extra.iter().map(|column| Cell::Text(&column.1[row])));
+                visit(index, &cells)
             }),
-            Self::Groups(_) => release.publishable().into_iter().enumerate().try_for_each(
-                |(index, (bounds, count))| {
-                    cells.clear();
-                    cells.push(group(Some(index)));
-                    cells.extend(edges(Some(bounds)).chain([Cell::Count(Some(count))]));
-                    visit(Some(bounds), &cells)
-                },
-            ),
+            Self::Groups(_) => boxes.iter().enumerate().try_for_each(|(index, &(_, count))| {
+                let index = Some(index);
+                visit(index, &[group(index), Cell::Edges(index), Cell::Count(Some(count))])
+            }),
         }
     }
 
     pub fn write_csv(&self, csv: &mut Csv) -> io::Result<()> {
         csv.row(self.headers())?;
-        self.for_each(|_, cells| {
+        let boxes = self.boxes();
+        // Numbers are slow to format, and k rows share each box.
+        let format =
+            |&(bounds, _): &(Rect, usize)| edges(bounds).map(|edge| edge.to_string()).join(",");
+        let formatted: Vec<_> = boxes.par_iter().map(format).collect();
+        self.for_each(&boxes, |_, cells| {
             for cell in cells {
                 match *cell {
                     Cell::Text(text) => csv.text(text),
                     Cell::Count(count) => csv.optional(count),
-                    Cell::Edge(edge) => csv.optional(edge),
+                    Cell::Edges(index) => csv.value(index.map_or(",,,", |index| &formatted[index])),
                 };
             }
             csv.end_row()
@@ -94,13 +103,16 @@ impl Listing<'_> {
     pub fn write_geojson(&self, out: &mut dyn Write) -> io::Result<()> {
         let (headers, mut separator) = (self.headers(), "");
         out.write_all(br#"{"type":"FeatureCollection","features":["#)?;
-        self.for_each(|bounds, cells| {
-            let value = |cell: &Cell| match *cell {
-                Cell::Text(text) => json!(text),
-                Cell::Count(count) => json!(count),
-                Cell::Edge(edge) => json!(edge),
-            };
-            let properties: Map<_, _> = headers.iter().map(|&name| name.to_owned()).zip(cells.iter().map(value)).collect();
+        let boxes = self.boxes();
+        let bounds_at = |index: Option<usize>| index.map(|index| boxes[index].0);
+        self.for_each(&boxes, |index, cells| {
+            let values = cells.iter().flat_map(|cell| match *cell {
+                Cell::Text(text) => vec![json!(text)],
+                Cell::Count(count) => vec![json!(count)],
+                Cell::Edges(index) => bounds_at(index).map_or(vec![Value::Null; 4], |bounds| edges(bounds).map(Value::from).into()),
+            });
+            let properties: Map<_, _> = headers.iter().map(|&name| name.to_owned()).zip(values).collect();
+            let bounds = bounds_at(index);
             let feature = json!({"type": "Feature", "properties": properties, "geometry": bounds.map(geometry)});
             write!(out, "{}\n{feature}", std::mem::replace(&mut separator, ","))
         })?;

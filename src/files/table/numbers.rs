@@ -7,7 +7,9 @@ use crate::error::{Error, Result};
 ///
 /// On its own `1,234` is a little over one. [`Table::numbers`] looks at the whole column.
 pub(crate) fn parse_number(cell: &str) -> Option<f64> {
-    with_decimal_mark(cell, '.').filter(|_| !is_ambiguous(cell)).or(with_decimal_mark(cell, ','))
+    with_decimal_mark(cell, '.')
+        .filter(|_| !is_ambiguous(cell))
+        .or_else(|| with_decimal_mark(cell, ','))
 }
 
 /// Whether the one comma in `cell` could mark either thousands or decimals.
