@@ -43,6 +43,12 @@ impl Error {
         explained
     }
 
+    /// Refuses a stored file whose format is `found`, where this release reads up to `newest`.
+    pub(crate) fn newer_format(found: impl fmt::Display, newest: impl fmt::Display) -> Self {
+        Self::new(format!("format {found} is newer than this crowdveil, which reads {newest}"))
+            .with_remedy("upgrade crowdveil")
+    }
+
     pub(crate) fn with_remedy(mut self, remedy: impl Into<String>) -> Self {
         self.remedy = Some(remedy.into());
         self

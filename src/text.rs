@@ -2,12 +2,27 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// Whether a terminal would obey `character`, or reorder a line for it.
+fn is_unsafe(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The same JSON, with the unsafe characters that JSON allows in a string written as escapes.
+pub(crate) fn printable_json(json: String) -> String {
+    let needs_escape = |c: char| is_unsafe(c) && c != '\n';
+    if !json.contains(needs_escape) {
+        return json;
+    }
+    let escape =
+        |c: char| if needs_escape(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    json.chars().map(escape).collect()
+}
 
 /// `text` with nothing in it that a terminal would obey or that would reorder a line.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
     }
@@ -45,6 +60,46 @@ pub(crate) fn counted(number: usize, noun: &str) -> String {
 /// A fraction as a percentage with one decimal.
 pub(crate) fn percent(fraction: f64) -> String {
     format!("{:.1}%", 100.0 * fraction)
+}
+
+/// Three significant figures, without an exponent.
+pub(crate) fn three_figures(value: f64) -> String {
+    let decimals = if value > 0.0 { (2.0 - value.log10().floor()).clamp(0.0, 8.0) } else { 0.0 };
+    format!("{value:.*}", decimals as usize)
+}
+
+/// A user's `text` on one line of at most `most` characters, for a message.
+pub(crate) fn shortened(text: &str, most: usize) -> String {
+    let mut short: String = text.chars().take(most).collect();
+    if short.len() < text.len() {
+        short.push('…');
+    }
+    short.replace(['\n', '\r'], " ")
+}
+
+/// The first few of `names`, for a message.
+pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut names = names.into_iter().map(|name| format!("`{}`", shortened(name.as_ref(), 60)));
+    let mut shown: Vec<_> = names.by_ref().take(6).collect();
+    match names.count() {
+        0 => {}
+        rest => shown.push(format!("and {} more", thousands(rest))),
+    }
+    shown.join(", ")
+}
+
+/// A label with case and Unicode form set aside.
+pub(crate) fn fold(label: &str) -> String {
+    if label.is_ascii() {
+        return label.to_ascii_lowercase();
+    }
+    // East Asian keyboards type full-width twins of the ASCII characters.
+    let narrow = |character: char| match character {
+        '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(character) - 0xfee0) as u8),
+        _ if character.is_whitespace() => ' ',
+        _ => character,
+    };
+    label.to_lowercase().nfc().map(narrow).collect()
 }
 
 /// The candidate that `word` most likely misspells, if any is close.
@@ -121,5 +176,13 @@ mod tests {
     fn text_is_measured_in_columns() {
         assert_eq!(fit("界界界", 5), "界界…");
         assert_eq!(wrap("one two three\nabcdefghij", 7), ["one two", "three", "abcdefg", "hij"]);
+    }
+
+    #[test]
+    fn json_keeps_its_meaning_and_loses_its_control_characters() {
+        let value = serde_json::json!({ "a\u{9b}2J\n": "\u{1b}\u{7f}\u{202e}é" });
+        let json = printable_json(format!("{value:#}"));
+        assert!(json.lines().all(|line| printable(line) == line), "{json:?}");
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap(), value);
     }
 }

@@ -6,10 +6,10 @@ use clap::builder::RangedU64ValueParser;
 
 use super::console;
 use crate::clipping::geometry::Sizes;
-use crate::files::clipping::{ClipOptions, Clipped, MOSAIC_SIDE, clip, some_of};
+use crate::files::clipping::{ClipOptions, Clipped, MOSAIC_SIDE, clip};
 use crate::progress::Progress;
 use crate::study::metrics::Metrics;
-use crate::text::counted;
+use crate::text::{counted, listed};
 
 /// Cut images into shuffled mosaics, so that no worker sees a whole one
 ///
@@ -98,13 +98,13 @@ fn warn_about(Clipped { repeats, unprotected, copies, .. }: &Clipped) {
     if !unprotected.is_empty() {
         console::warn(format!(
             "an image that fits in one window is shown whole, and is not protected: {}",
-            some_of(unprotected)
+            listed(unprotected)
         ));
     }
     if !copies.is_empty() {
         console::warn(format!(
             "a worker may see two clips of a picture that is in several files, such as {}",
-            some_of(copies)
+            listed(copies)
         ));
     }
 }

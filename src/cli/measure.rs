@@ -8,11 +8,11 @@ use super::aggregate::inputs::TableArgs;
 use super::console;
 use crate::clipping::measures::DEFAULT_SMOOTHING;
 use crate::error::{Error, Result};
-use crate::files::clipping::{GUESS, RESULT, Samples, Vocabulary, some_of};
+use crate::files::clipping::{GUESS, RESULT, Samples, Vocabulary};
 use crate::files::table::{Column, Table};
 use crate::progress::Progress;
 use crate::study::clipping::{MeasuredGain, MeasuredLoss, measure_metrics};
-use crate::text::counted;
+use crate::text::{counted, listed};
 
 /// Measure what a protocol costs the task and what it leaks, in bits
 ///
@@ -106,7 +106,7 @@ impl Reader<'_> {
         let lone = [baseline.missing_from(&protocol), protocol.missing_from(&baseline)];
         for (instances, path) in lone.iter().zip([baseline_path, protocol_path]) {
             if !instances.is_empty() {
-                let (count, some) = (counted(instances.len(), "instance"), some_of(instances));
+                let (count, some) = (counted(instances.len(), "instance"), listed(instances));
                 let file = path.display();
                 self.notes.push(format!("warning: left out {count} that only {file} has: {some}"));
             }

@@ -7,4 +7,7 @@ pub(crate) mod figure;
 pub(crate) mod model;
 pub(crate) mod output;
 pub(crate) mod points;
+mod remarks;
 pub(crate) mod table;
+
+pub(crate) use remarks::Remarks;

@@ -76,11 +76,7 @@ fn parse(bytes: Vec<u8>) -> Result<Model> {
         return Err(refuse("it is not an ELM model".to_owned()));
     }
     if heading.format > FORMAT {
-        return Err(Error::new(format!(
-            "it has format {}, and this release reads format {FORMAT}",
-            heading.format
-        ))
-        .with_remedy("update crowdveil, or train the model again with this release"));
+        return Err(Error::newer_format(heading.format, FORMAT));
     }
     let saved: Saved = serde_json::from_str(&text).map_err(unreadable)?;
     let features = FeatureSet::named(&saved.features).ok_or_else(|| {
@@ -143,7 +139,7 @@ mod tests {
             |from, to| parse(example().2.replace(from, to).into()).unwrap_err().cause().to_owned();
         assert_eq!(
             cause("\"format\":1", "\"format\":2"),
-            "it has format 2, and this release reads format 1"
+            "format 2 is newer than this crowdveil, which reads 1"
         );
         assert_eq!(cause("summary", "line"), "its weights do not fit the 48 `line` features");
     }

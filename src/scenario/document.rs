@@ -71,10 +71,7 @@ impl<'a> Parsed<'a> {
     fn check_format(&self) -> Result<()> {
         let error = match self.document.get("format").map(Item::as_integer) {
             None | Some(Some(1..=FORMAT)) => return Ok(()),
-            Some(Some(newer)) if newer > FORMAT => Error::new(format!(
-                "format {newer} is newer than this crowdveil, which reads {FORMAT}"
-            ))
-            .with_remedy("upgrade crowdveil"),
+            Some(Some(newer)) if newer > FORMAT => Error::newer_format(newer, FORMAT),
             Some(_) => Error::new("format must be a whole number from 1")
                 .with_remedy(format!("write format = {FORMAT}")),
         };

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde_json::Value;
 
+use crate::text::printable_json;
+
 /// The value of one metric.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Metric {
@@ -117,7 +119,7 @@ impl Metrics {
             };
             (name.to_owned(), value)
         });
-        format!("{:#}", Value::Object(entries.collect()))
+        printable_json(format!("{:#}", Value::Object(entries.collect())))
     }
 }
 

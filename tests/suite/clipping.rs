@@ -269,7 +269,7 @@ fn measure_matches_hand_worked_cases_and_reports_lone_instances() {
     assert_near(&metrics["task_information_loss"], 0.75 * 1.5_f64.log2() - 0.25);
     assert_near(&metrics["privacy_information_gain"], 0.75 * 1.5_f64.log2() - 0.25);
     assert_eq!(metrics["instances_only_in_baseline"], 1);
-    assert_mentions(&folder.run(&both).stderr, &["only whole.csv has: lone", "Yes = yes"]);
+    assert_mentions(&folder.run(&both).stderr, &["only whole.csv has: `lone`", "Yes = yes"]);
 
     // With a third result, (3/5, 1/5, 1/5) from (2/5, 2/5, 1/5).
     let named = folder.json(&[&both[..], &["--results", "yes,no,unsure"]].concat());

@@ -2,10 +2,10 @@
 
 use super::{preferred_column, worker_column};
 use crate::error::{Error, Result};
-use crate::files::answers::Remarks;
-use crate::files::table::{Column, Table, is_missing_value, parse_number, shortened};
+use crate::files::Remarks;
+use crate::files::table::{Column, Table, is_missing_value, parse_number};
 use crate::records::Names;
-use crate::text::counted;
+use crate::text::{counted, shortened};
 
 const SPAMMER: Column = Column {
     role: "spammer",

@@ -11,9 +11,9 @@ use std::collections::HashMap;
 pub(crate) use labels::read_spammer_labels;
 pub(crate) use log::{LOG_COLUMNS, write_events};
 
-use super::answers::Remarks;
 use super::table::{Column, DateOrder, Table};
 use crate::error::{Error, Result};
+use crate::files::Remarks;
 use crate::geo::Units;
 use crate::limits::Limit;
 use crate::progress::Progress;

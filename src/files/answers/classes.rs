@@ -6,28 +6,14 @@ use std::hash::Hash;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Remarks;
 use crate::error::{Error, Result};
-use crate::files::table::{Table, is_missing_value, parse_number, shortened};
+use crate::files::Remarks;
+use crate::files::table::{Table, is_missing_value, parse_number};
 use crate::limits::Limit;
 use crate::records::{Answer, Interner, Names};
-use crate::text::{counted, thousands};
+use crate::text::{counted, fold, listed, shortened, thousands};
 
 pub(super) const CLASSES: Limit = Limit { things: "classes", most: 1_000 };
-
-/// A label with case and Unicode form set aside.
-pub(crate) fn fold(label: &str) -> String {
-    if label.is_ascii() {
-        return label.to_ascii_lowercase();
-    }
-    // East Asian keyboards type full-width twins of the ASCII characters.
-    let narrow = |character: char| match character {
-        '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(character) - 0xfee0) as u8),
-        _ if character.is_whitespace() => ' ',
-        _ => character,
-    };
-    label.to_lowercase().nfc().map(narrow).collect()
-}
 
 /// The first two of `names` that have the same `key`.
 pub(super) fn twins<K: Hash + Eq>(
@@ -136,15 +122,4 @@ fn doubtful_classes(classes: &Names) -> Vec<String> {
             .push(format!("`{one}` and `{other}` are taken as two classes, as labels are text"));
     }
     warnings
-}
-
-/// The first few of `names`, for a message.
-pub(super) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let mut names = names.into_iter().map(|name| format!("`{}`", shortened(name, 40)));
-    let mut shown: Vec<_> = names.by_ref().take(6).collect();
-    match names.count() {
-        0 => {}
-        rest => shown.push(format!("and {} more", thousands(rest))),
-    }
-    shown.join(", ")
 }

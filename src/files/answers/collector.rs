@@ -5,16 +5,17 @@ use std::collections::{BTreeMap, HashSet};
 use rayon::prelude::*;
 
 use super::carried::Carrier;
-use super::classes::{self, fold};
-use super::{AnswerFiles, AnswerOptions, KnownLabels, Layout, Remarks};
+use super::classes;
+use super::{AnswerFiles, AnswerOptions, KnownLabels, Layout};
 use crate::aggregate::Repeated;
 use crate::error::{Error, Result};
-use crate::files::table::{Row, Table, shortened};
+use crate::files::Remarks;
+use crate::files::table::{Row, Table};
 use crate::limits::Limit;
 use crate::progress::Progress;
 use crate::records::{Answer, Answers, Interner, Names};
 use crate::statistics::median;
-use crate::text::{counted, thousands};
+use crate::text::{counted, fold, shortened, thousands};
 
 const ANSWERS: Limit = Limit { things: "answers", most: 50_000_000 };
 const TASKS: Limit = Limit { things: "tasks", most: 10_000_000 };

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::classes::{CLASSES, fold, listed};
+use super::AnswerOptions;
+use super::classes::CLASSES;
 use super::long::named_task_column;
-use super::{AnswerOptions, Remarks};
 use crate::error::{Error, Result};
+use crate::files::Remarks;
 use crate::files::table::{Column, Table, is_missing_value, parse_number};
 use crate::progress::Progress;
 use crate::records::{Answer, Answers, Names};
-use crate::text::{counted, thousands};
+use crate::text::{counted, fold, listed, thousands};
 
 #[rustfmt::skip]
 const KNOWN_LABEL: Column = Column {

@@ -15,7 +15,6 @@ mod worker_list;
 use std::path::PathBuf;
 
 pub(crate) use carried::Carried;
-pub(crate) use classes::fold;
 use collector::Collector;
 pub(crate) use exports::timed_answers;
 pub(crate) use known::{KnownLabels, Truth};
@@ -25,6 +24,7 @@ pub(crate) use worker_list::{read_worker_list, write_worker_list};
 use super::table::{ReadOptions, Table};
 use crate::aggregate::Repeated;
 use crate::error::{Error, Result};
+use crate::files::Remarks;
 use crate::progress::Progress;
 use crate::records::Answers;
 
@@ -55,14 +55,6 @@ impl AnswerOptions {
     fn asks_for_wide(&self) -> bool {
         self.wide || !self.raters.is_empty()
     }
-}
-
-/// What there is to tell the user about their files.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Remarks {
-    pub notes: Vec<String>,
-    /// Signs that the files may not mean what was taken from them.
-    pub warnings: Vec<String>,
 }
 
 /// The content of one or more answer files.

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::{AnswerOptions, exports, long, wide};
 use crate::error::Result;
-use crate::files::table::{Table, shortened};
+use crate::files::table::Table;
 use crate::progress::Progress;
+use crate::text::shortened;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Preview {

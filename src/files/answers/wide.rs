@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::classes::fold;
 use super::collector::{Collector, is_total, reason};
 use super::long::named_task_column;
 use super::{AnswerOptions, Layout};
 use crate::error::{Error, Result};
 use crate::files::table::{Column, Row, Table, header_key, is_missing_value, parse_number, shape};
+use crate::text::fold;
 
 /// A column with one of these words in its name holds something other than a worker's labels.
 #[rustfmt::skip]

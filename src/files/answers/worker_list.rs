@@ -3,15 +3,15 @@
 use std::io;
 use std::path::Path;
 
-use super::classes::listed;
+use super::AnswerOptions;
 use super::known::find_id;
-use super::{AnswerOptions, Remarks};
 use crate::error::{Error, Result};
+use crate::files::Remarks;
 use crate::files::output::Csv;
-use crate::files::table::{Column, Row, Table, shortened};
+use crate::files::table::{Column, Row, Table};
 use crate::progress::Progress;
 use crate::records::Names;
-use crate::text::counted;
+use crate::text::{counted, listed, shortened};
 
 /// The numbers of the `workers` that the file at `path` lists.
 ///

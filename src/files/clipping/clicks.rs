@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::manifest::{Manifest, Tile, extent, mosaic_key};
-use super::{some_of, whole_number};
+use super::whole_number;
 use crate::error::{Error, Result};
-use crate::files::table::{Column, Table, is_missing_value, shortened};
+use crate::files::table::{Column, Table, is_missing_value};
 use crate::limits::Limit;
-use crate::text::{counted, thousands};
+use crate::text::{counted, listed, shortened, thousands};
 
 pub(crate) const BLOCK_LABELS: Limit = Limit { things: "block labels", most: 1_000_000_000 };
 
@@ -164,12 +164,11 @@ impl<'m> Clicks<'m> {
         let mut warnings = Vec::new();
         let overexposed = self.overexposed();
         if !overexposed.is_empty() {
-            let cases: Vec<_> =
-                overexposed.iter().map(|(who, of)| format!("{who} (of {of})")).collect();
+            let cases = overexposed.iter().map(|(who, of)| format!("{who} (of {of})"));
             warnings.push(format!(
                 "{} saw two clips or more of one image: {}. Give each worker only one batch",
-                counted(cases.len(), "worker"),
-                some_of(&cases)
+                counted(overexposed.len(), "worker"),
+                listed(cases)
             ));
         }
         let (all, seen) = (self.manifest.mosaic_count(), self.seen_mosaics());

@@ -176,9 +176,6 @@ fn check_format(cell: &str) -> Result<()> {
     match whole_number(cell, "format", USE_THE_ORIGINAL)? {
         FORMAT => Ok(()),
         0 => Err(Error::new("there is no format 0").with_remedy(USE_THE_ORIGINAL)),
-        newer => Err(Error::new(format!(
-            "the manifest has format {newer}, which is newer than this release's format {FORMAT}"
-        ))
-        .with_remedy("upgrade crowdveil")),
+        newer => Err(Error::newer_format(newer, FORMAT)),
     }
 }

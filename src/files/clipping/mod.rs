@@ -14,8 +14,8 @@ pub(crate) use mosaics::{ClipOptions, Clipped, MOSAIC_SIDE, clip};
 pub(crate) use samples::{GUESS, RESULT, Samples, Vocabulary};
 
 use crate::error::{Error, Result};
-use crate::files::table::{parse_number, shortened};
-use crate::text::thousands;
+use crate::files::table::parse_number;
+use crate::text::shortened;
 
 /// A cell that must be a whole number, which other programs may write as `3.0` or `1e+05`.
 fn whole_number(cell: &str, column: &str, remedy: &str) -> Result<usize> {
@@ -28,16 +28,6 @@ fn whole_number(cell: &str, column: &str, remedy: &str) -> Result<usize> {
         Error::new(format!("{column} is `{}`, not a whole number from 0", shortened(cell, 40)))
             .with_remedy(remedy)
     })
-}
-
-/// A few of `names` for a message, and how many more there are.
-pub(crate) fn some_of<S: AsRef<str>>(names: &[S]) -> String {
-    const SHOWN: usize = 3;
-    let shown: Vec<_> = names.iter().take(SHOWN).map(|name| shortened(name.as_ref(), 60)).collect();
-    match names.len().saturating_sub(SHOWN) {
-        0 => shown.join(", "),
-        more => format!("{} and {} more", shown.join(", "), thousands(more)),
-    }
 }
 
 #[cfg(test)]

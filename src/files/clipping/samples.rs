@@ -2,13 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::some_of;
 use crate::clipping::measures::{Comparison, Guesses};
 use crate::error::{Error, Result};
-use crate::files::answers::fold;
-use crate::files::table::{Column, Table, shortened};
+use crate::files::table::{Column, Table};
 use crate::limits::Limit;
-use crate::text::counted;
+use crate::text::{counted, fold, listed, shortened};
 
 pub(crate) const SAMPLE_VALUES: Limit = Limit { things: "different results", most: 100_000 };
 
@@ -65,11 +63,11 @@ impl Vocabulary {
         }
         let varied = spellings.into_iter().filter(|all| all.len() > 1);
         let merged: Vec<_> = varied.map(|all| Vec::from_iter(all).join(" = ")).collect();
-        let listed = Vec::from_iter(self.numbers.keys().map(String::as_str).take(100)).join(", ");
+        let values = Vec::from_iter(self.numbers.keys().map(String::as_str).take(100)).join(", ");
         let mut notes =
-            vec![format!("{}: {}", counted(self.size(), noun), shortened(&listed, 200))];
+            vec![format!("{}: {}", counted(self.size(), noun), shortened(&values, 200))];
         if !merged.is_empty() {
-            notes.push(format!("took these as one each: {}", some_of(&merged)));
+            notes.push(format!("took these as one each: {}", listed(&merged)));
         }
         notes
     }

@@ -2,11 +2,10 @@
 
 use super::{AxisOptions, PointFile, Sheet, features};
 use crate::error::{Error, Result};
-use crate::files::table::{
-    Column, Row, Table, header_key, is_missing_value, parse_number, shortened,
-};
+use crate::files::table::{Column, Row, Table, header_key, is_missing_value, parse_number};
 use crate::geo::{Point, Rect, Units};
 use crate::privacy::POINTS;
+use crate::text::shortened;
 
 const LONGITUDE: Column = Column {
     role: "longitude",

@@ -2,9 +2,10 @@
 
 use super::Sheet;
 use crate::error::{Error, Result};
-use crate::files::table::{is_missing_value, parse_number, shortened};
+use crate::files::table::{is_missing_value, parse_number};
 use crate::geo::{Point, Rect, Units};
 use crate::privacy::POINTS;
+use crate::text::shortened;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct BoxRow {

@@ -2,7 +2,8 @@
 
 use super::PointFile;
 use crate::error::{Error, Result};
-use crate::files::table::{Column, is_missing_value, parse_number, shortened};
+use crate::files::table::{Column, is_missing_value, parse_number};
+use crate::text::shortened;
 
 const fn column(role: &'static str, aliases: &'static [&'static str]) -> Column {
     Column { role, flag: "", aliases }

@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::PointFile;
 use crate::error::{Error, Result};
-use crate::files::table::{Column, header_key, shortened};
-use crate::text::counted;
+use crate::files::table::{Column, header_key};
+use crate::text::{counted, shortened};
 
 /// Columns that may name a person. Each also matches with `id` or `name` after it.
 #[rustfmt::skip]

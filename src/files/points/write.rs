@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use crate::files::output::Csv;
 use crate::geo::Rect;
 use crate::privacy::{CloakMethod, Release};
+use crate::text::printable_json;
 
 const EDGES: [&str; 4] = ["min_x", "min_y", "max_x", "max_y"];
 
@@ -114,7 +115,8 @@ impl Listing<'_> {
             let properties: Map<_, _> = headers.iter().map(|&name| name.to_owned()).zip(values).collect();
             let bounds = bounds_at(index);
             let feature = json!({"type": "Feature", "properties": properties, "geometry": bounds.map(geometry)});
-            write!(out, "{}\n{feature}", std::mem::replace(&mut separator, ","))
+            let feature = printable_json(feature.to_string());
+write!(out, "{}\n{feature}", std::mem::replace(&mut separator, ","))
         })?;
         out.write_all(b"\n]}\n")
     }

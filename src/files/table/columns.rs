@@ -2,7 +2,7 @@
 
 use super::{Table, parse_number};
 use crate::error::{Error, Result};
-use crate::text::closest;
+use crate::text::{closest, shortened};
 
 /// A column that a reader looks for.
 #[derive(Debug, Clone, Copy)]
@@ -234,13 +234,4 @@ impl Table {
 /// An id without its digits, so that `t1` and `t27` have the same shape.
 pub(crate) fn shape(id: &str) -> String {
     id.replace(|c: char| c.is_ascii_digit(), "")
-}
-
-/// A user's `text` on one line of at most `most` characters, for a message.
-pub(crate) fn shortened(text: &str, most: usize) -> String {
-    let mut short: String = text.chars().take(most).collect();
-    if short.len() < text.len() {
-        short.push('…');
-    }
-    short.replace(['\n', '\r'], " ")
 }

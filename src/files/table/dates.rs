@@ -4,8 +4,9 @@ use std::str::FromStr;
 
 use jiff::civil::{Date, date};
 
-use super::{Table, is_missing_value, parse_number, shortened};
+use super::{Table, is_missing_value, parse_number};
 use crate::error::{Error, Result};
+use crate::text::shortened;
 
 /// Which comes first in a date such as `2/3/2015`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -2,9 +2,9 @@
 
 use super::dialect::{self, Sampled};
 use super::records::{Records, Row};
-use super::{Table, empty, shortened};
+use super::{Table, empty};
 use crate::error::Result;
-use crate::text::counted;
+use crate::text::{counted, shortened};
 
 impl Table {
     /// Moves the start of the body past any titles and the header. `names` stand in for a header.

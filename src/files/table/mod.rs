@@ -18,7 +18,7 @@ mod workbook;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-pub(crate) use columns::{Column, header_key, shape, shortened};
+pub(crate) use columns::{Column, header_key, shape};
 pub(crate) use dates::{DateOrder, parse_time};
 pub(crate) use encoding::decode;
 pub(crate) use json::json_text;

@@ -1,7 +1,8 @@
 //! Numbers as they are written in different countries.
 
-use super::{Table, shortened};
+use super::Table;
 use crate::error::{Error, Result};
+use crate::text::shortened;
 
 /// One cell as a finite number, with a decimal point or a decimal comma.
 ///

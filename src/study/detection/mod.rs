@@ -11,7 +11,7 @@ pub(crate) use recorded::{DEFAULT_FOLDS, Request, recorded};
 pub(crate) use simulated::simulate;
 
 use super::metrics::Metrics;
-use crate::files::answers::Remarks;
+use crate::files::Remarks;
 use crate::records::Names;
 use crate::records::activity::{Activity, History};
 use crate::spam::{Model, roc_curve};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::{Detection, Scored, Source};
 use crate::error::{Error, Result};
+use crate::files::Remarks;
 use crate::files::activity::{ActivityOptions, read_activity, read_spammer_labels};
-use crate::files::answers::Remarks;
 use crate::files::model::read_model;
 use crate::files::table::{ReadOptions, Table};
 use crate::progress::Progress;

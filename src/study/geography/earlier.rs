@@ -7,9 +7,10 @@ use foldhash::{HashMap, HashMapExt};
 use super::Crowd;
 use crate::error::{Error, Result};
 use crate::files::points::{BoxRow, Sheet, read_boxes};
-use crate::files::table::{ReadOptions, shortened};
+use crate::files::table::ReadOptions;
 use crate::privacy::{Past, place_key};
 use crate::progress::Progress;
+use crate::text::shortened;
 
 /// A past for each of `people`, from `files` that run from the oldest release to the latest.
 pub(super) fn read_pasts(

@@ -19,7 +19,7 @@ pub(crate) use attacks::{Attacks, attack};
 pub use cloaker::{Cloaked, Cloaker};
 pub(crate) use costs::{Costs, assign};
 pub(crate) use outside::score_boxes;
-pub(crate) use real::{Crowd, PointSource, RealRelease, three_figures};
+pub(crate) use real::{Crowd, PointSource, RealRelease};
 pub(crate) use report::LINKING_CAVEAT;
 pub(crate) use terrain::{Terrain, build_world};
 pub(crate) use workers::{cloak_metrics, cloak_workers, compare_on_workers};

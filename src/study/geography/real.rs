@@ -8,14 +8,14 @@ use crate::error::{Error, Result};
 use crate::files::points::{
     AxisOptions, Identities, IdentityOptions, Listing, PointFile, Sheet, TextColumn,
 };
-use crate::files::table::{ReadOptions, header_key, shortened};
+use crate::files::table::{ReadOptions, header_key};
 use crate::privacy::{
     Assessment, CloakMethod, CloakParams, Fate, Past, People, Release, Spread, cloak,
 };
 use crate::progress::Progress;
 use crate::random::{Random, secret_stream, stream};
 use crate::study::metrics::Metrics;
-use crate::text::{counted, percent, thousands};
+use crate::text::{counted, percent, shortened, thousands, three_figures};
 
 /// A box this many times the median is probably stretched by a stray.
 const STRETCHED: f64 = 20.0;
@@ -342,10 +342,4 @@ pub(super) fn release_metrics(release: &Release, assessment: &Assessment) -> Met
 
 fn people(count: usize) -> String {
     format!("{} {}", thousands(count), if count == 1 { "person" } else { "people" })
-}
-
-/// Three significant figures, without an exponent.
-pub(crate) fn three_figures(value: f64) -> String {
-    let decimals = if value > 0.0 { (2.0 - value.log10().floor()).clamp(0.0, 8.0) } else { 0.0 };
-    format!("{value:.*}", decimals as usize)
 }

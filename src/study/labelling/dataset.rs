@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use crate::aggregate::Posteriors;
 use crate::error::{Error, Result};
+use crate::files::Remarks;
 use crate::files::answers::{
-    AnswerFiles, AnswerOptions, Carried, KnownLabels, Remarks, Truth, read_answers,
-    read_worker_list,
+    AnswerFiles, AnswerOptions, Carried, KnownLabels, Truth, read_answers, read_worker_list,
 };
 use crate::files::table::ReadOptions;
 use crate::progress::Progress;

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::{Reply, Response, is_true};
 use crate::error::{Error, Result};
-use crate::files::table::{Row, json_text, parse_time, shortened};
+use crate::files::table::{Row, json_text, parse_time};
+use crate::text::shortened;
 
 /// The items of the JSON list in `cell`. A lone object is a list of one.
 fn items(cell: &str) -> Result<Vec<Value>> {

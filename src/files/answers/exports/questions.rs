@@ -5,12 +5,11 @@ use std::collections::BTreeSet;
 use super::Export;
 use crate::error::{Error, Result};
 use crate::files::answers::AnswerOptions;
-use crate::files::answers::classes::listed;
 use crate::files::answers::collector::{Collector, no_rows};
-use crate::files::table::{Table, header_key, shortened};
+use crate::files::table::{Table, header_key};
 use crate::progress::Progress;
 use crate::records::Interner;
-use crate::text::counted;
+use crate::text::{counted, listed, shortened};
 
 #[derive(Default)]
 struct Question {

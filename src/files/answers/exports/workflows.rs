@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::error::{Error, Result};
 use crate::files::answers::AnswerOptions;
-use crate::files::table::{Table, shortened};
-use crate::text::counted;
+use crate::files::table::Table;
+use crate::text::{counted, shortened};
 
 /// Each workflow's id and name.
 pub(in crate::files::answers) fn list_workflows(table: &Table) -> Result<Vec<(String, String)>> {

@@ -90,9 +90,7 @@ impl Manifest {
         };
         let Versioned { format } = serde_json::from_slice(bytes).map_err(damaged)?;
         if format > FORMAT {
-            let cause =
-                format!("format {format} is newer than this crowdveil, which reads {FORMAT}");
-            return Err(Error::new(cause).with_remedy("upgrade crowdveil"));
+            return Err(Error::newer_format(format, FORMAT));
         }
         let manifest: Self = serde_json::from_slice(bytes).map_err(damaged)?;
         manifest.grid()?;

@@ -1,0 +1,9 @@
+//! What readers have to say beside their result.
+
+/// What there is to tell the user about their files.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Remarks {
+    pub notes: Vec<String>,
+    /// Signs that the files may not mean what was taken from them.
+    pub warnings: Vec<String>,
+}
