@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::console;
-use super::scenario_args::Overrides;
+use super::flags::Overrides;
 use crate::scenario::Scenario;
 use crate::study;
 

@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::builder::RangedU64ValueParser;
-
 use super::console;
+use super::flags::count_in;
 use crate::clipping::geometry::Sizes;
 use crate::files::clipping::{ClipOptions, Clipped, MOSAIC_SIDE, clip};
 use crate::progress::Progress;
@@ -33,10 +32,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// About how many pixels a mosaic has along each side [default: as the images, up to 2000]
-    #[arg(long, value_name = "PIXELS", value_parser = from_one_to(MOSAIC_SIDE.most))]
+    #[arg(long, value_name = "PIXELS", value_parser = count_in(1..=MOSAIC_SIDE.most))]
     mosaic_size: Option<usize>,
     /// The most mosaics in one worker's batch
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = from_one_to(10_000))]
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = count_in(1..=10_000))]
     batch_size: usize,
     /// Make the shuffle repeatable. Whoever guesses the seed can undo it
     #[arg(long, value_name = "N")]
@@ -44,10 +43,6 @@ pub(super) struct Args {
     /// Print the counts as one JSON object
     #[arg(long)]
     json: bool,
-}
-
-fn from_one_to(most: usize) -> RangedU64ValueParser<usize> {
-    (1..=most as u64).into()
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::error::ErrorKind;
 use clap::{ArgGroup, ValueEnum};
 
-use super::aggregate::inputs::TableArgs;
-use super::console::{note, print_json, to_stdout, warn, with_progress};
+use super::console::{note, print_json, print_table, to_stdout, warn, with_progress};
+use super::flags::{
+    READING, TableArgs, VERBATIM, count_in, number_in, one_of, refuse_conflict, units,
+};
 use crate::error::Result;
-use crate::files::output::{Csv, guard_note, save_folder};
+use crate::files::output::save_folder;
 use crate::files::points::{AxisOptions, IdentityOptions, Listing};
 use crate::geo::Units;
 use crate::privacy::{Assessment, CloakMethod, CloakParams, EPSILON_RANGE, GRID_M_RANGE, POINTS};
@@ -28,7 +28,6 @@ compact, kd, mdav and hilbert are reciprocal: everyone in a box is given that sa
 casper and nearest are not, and are here for comparison. laplace adds noise instead.";
 
 const RELEASES: &str = "Real releases";
-const READING: &str = "Reading files";
 
 /// Hide positions in boxes that k people share, or behind noise
 #[derive(clap::Args)]
@@ -37,14 +36,14 @@ pub(super) struct Args {
     /// Positions as a table or GeoJSON, or - for standard input
     points: PathBuf,
     /// The fewest people who share a box
-    #[arg(short, long, group = "strength", value_parser = clap::value_parser!(u32).range(1..=POINTS.most as i64))]
-    k: Option<u32>,
+    #[arg(short, long, group = "strength", value_parser = count_in(1..=POINTS.most))]
+    k: Option<usize>,
     /// Add noise instead, with this privacy loss for each km. It moves points 2/X km on average
-    #[arg(long, value_name = "X", group = "strength", value_parser = epsilon, allow_negative_numbers = true)]
+    #[arg(long, value_name = "X", group = "strength", value_parser = number_in(EPSILON_RANGE), allow_negative_numbers = true)]
     #[arg(conflicts_with_all = ["previous", "max_diagonal_km", "compare"])]
     epsilon: Option<f64>,
     /// How to hide them [default: compact, or laplace with --epsilon]
-    #[arg(long, value_name = "NAME", value_parser = method())]
+    #[arg(long, value_name = "NAME", value_parser = one_of(&CloakMethod::ALL, CloakMethod::name))]
     method: Option<CloakMethod>,
     /// Widen boxes to a grid of this many metres. With 0, edges are members' own coordinates
     #[arg(long, value_name = "X", default_value_t = CloakParams::DEFAULT_GRID_M, value_parser = grid, allow_negative_numbers = true)]
@@ -64,8 +63,7 @@ pub(super) struct Args {
     /// Also write the private rows, the groups to publish and the metrics in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Do not put a ' before text that a spreadsheet would run as a formula
-    #[arg(long)]
+    #[arg(long, help = VERBATIM)]
     verbatim: bool,
 
     /// Print one row for each group, with a count and no ids
@@ -84,7 +82,7 @@ pub(super) struct Args {
     #[arg(long, requires = "previous", help_heading = RELEASES)]
     strict: bool,
     /// Withhold people who would need a box with a longer diagonal
-    #[arg(long, value_name = "X", value_parser = diagonal, allow_negative_numbers = true, help_heading = RELEASES)]
+    #[arg(long, value_name = "X", value_parser = number_in(0.001..=1e6), allow_negative_numbers = true, help_heading = RELEASES)]
     max_diagonal_km: Option<f64>,
     /// Copy these columns to the private rows
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = RELEASES)]
@@ -115,37 +113,11 @@ enum Format {
     Geojson,
 }
 
-fn method() -> impl TypedValueParser<Value = CloakMethod> {
-    PossibleValuesParser::new(CloakMethod::ALL.map(CloakMethod::name)).map(|name| {
-        CloakMethod::ALL.into_iter().find(|method| method.name() == name).unwrap_or_default()
-    })
-}
-
-fn units() -> impl TypedValueParser<Value = Units> {
-    PossibleValuesParser::new(["degrees", "km", "m"]).map(|name| match name.as_str() {
-        "km" => Units::Kilometres,
-        "m" => Units::Metres,
-        _ => Units::Degrees,
-    })
-}
-
-fn within(text: &str, (low, high): (f64, f64)) -> Result<f64, String> {
-    let number = text.parse().ok().filter(|number| (low..=high).contains(number));
-    number.ok_or_else(|| format!("give a number from {low} to {high}"))
-}
-
-fn epsilon(text: &str) -> Result<f64, String> {
-    within(text, EPSILON_RANGE)
-}
-
 fn grid(text: &str) -> Result<f64, String> {
-    within(text, (0.0, 0.0))
-        .or_else(|_| within(text, GRID_M_RANGE))
-        .map_err(|remedy| remedy + ", or 0")
-}
-
-fn diagonal(text: &str) -> Result<f64, String> {
-    within(text, (0.001, 1e6))
+    match text.parse() {
+        Ok(0.0) => Ok(0.0),
+        _ => number_in(GRID_M_RANGE)(text).map_err(|remedy| remedy + ", or 0"),
+    }
 }
 
 impl Args {
@@ -163,16 +135,12 @@ impl Args {
             _ => None,
         };
         if let Some(conflict) = conflict {
-            clap::Error::raw(
-                ErrorKind::ArgumentConflict,
-                format!("--method {} {conflict}\n", method.name()),
-            )
-            .exit();
+            refuse_conflict(&format!("--method {} {conflict}", method.name()));
         }
-        let defaults = CloakParams::new(method, self.k.unwrap_or(1) as usize);
+        let defaults = CloakParams::new(method, self.k.unwrap_or(1));
         CloakParams {
             epsilon: self.epsilon.unwrap_or(defaults.epsilon),
-            grid_m: self.grid_m.abs(),
+            grid_m: self.grid_m,
             max_diagonal_km: self.max_diagonal_km,
             withhold_below_k: self.strict,
             ..defaults
@@ -226,15 +194,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         note("an id beside its box is private: keep this output, and share that of --publish");
     }
     let listing = if args.publish { Listing::Groups(&released.release) } else { released.rows() };
-    Ok(to_stdout(|out| {
-        if args.format == Format::Geojson {
-            return listing.write_geojson(out);
-        }
-        let mut csv = Csv::on_stdout(out, args.verbatim);
-        listing.write_csv(&mut csv)?;
-        guard_note(csv.guarded()).iter().for_each(note);
-        Ok(())
-    })?)
+    Ok(match args.format {
+        Format::Csv => print_table(args.verbatim, |csv| listing.write_csv(csv)),
+        Format::Geojson => to_stdout(|out| listing.write_geojson(out)),
+    }?)
 }
 
 fn write_folder(dir: &Path, args: &Args, released: &RealRelease) -> Result<Vec<String>> {
@@ -250,13 +213,12 @@ fn write_folder(dir: &Path, args: &Args, released: &RealRelease) -> Result<Vec<S
                 }
             }
         }
-        folder.file("metrics.json", |out| writeln!(out, "{}", released.metrics().to_json()))
+        released.metrics().write(folder)
     })
 }
 
 fn print_comparison(methods: &[(CloakMethod, Assessment)]) -> Result<()> {
-    to_stdout(|out| {
-        let mut csv = Csv::new(out, false);
+    print_table(false, |csv| {
         let names = cloak_metrics(&Assessment::default());
         csv.row(["method", "reciprocal"].into_iter().chain(names.iter().map(|metric| metric.0)))?;
         for (method, assessment) in methods {

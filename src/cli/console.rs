@@ -9,6 +9,8 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Error, Result};
+use crate::files::Remarks;
+use crate::files::output::{Csv, guard_note};
 use crate::progress::Progress;
 use crate::study::metrics::Metrics;
 use crate::text::printable;
@@ -19,6 +21,19 @@ pub(super) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     write(&mut out)
         .and_then(|()| out.flush())
         .map_err(|error| Error::io("write", Path::new("standard output"), &error))
+}
+
+/// Prints a table, and says if cells had to be guarded. `verbatim` turns the guard off.
+pub(super) fn print_table(
+    verbatim: bool,
+    write: impl FnOnce(&mut Csv) -> io::Result<()>,
+) -> Result<()> {
+    to_stdout(|out| {
+        let mut csv = Csv::on_stdout(out, verbatim);
+        write(&mut csv)?;
+        guard_note(csv.guarded()).iter().for_each(note);
+        Ok(())
+    })
 }
 
 /// Prints a readable report.
@@ -39,6 +54,11 @@ pub(super) fn note(message: impl AsRef<str>) {
 
 pub(super) fn warn(message: impl AsRef<str>) {
     note(format!("warning: {}", message.as_ref()));
+}
+
+pub(super) fn tell(remarks: &Remarks) {
+    remarks.notes.iter().for_each(note);
+    remarks.warnings.iter().for_each(warn);
 }
 
 /// Unlike `eprintln!`, this does not panic when stderr is gone.

@@ -2,13 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-
-use super::aggregate::inputs::TableArgs;
 use super::console;
+use super::flags::{TableArgs, VERBATIM, count_in, number_in, one_of, units};
 use crate::files::activity::ActivityOptions;
 use crate::files::model::write_model;
-use crate::files::output::{Csv, guard_note, protect_inputs, save, save_folder};
+use crate::files::output::{protect_inputs, save, save_folder};
 use crate::files::table::DateOrder;
 use crate::geo::Units;
 use crate::spam::{ElmParams, FeatureSet, HIDDEN_UNITS, LAMBDA_RANGE};
@@ -40,19 +38,19 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "labels")]
     truth: Option<PathBuf>,
     /// Totals (the default), or hour by hour as in the paper
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(FeatureSet::ALL.map(FeatureSet::name)).try_map(|name| FeatureSet::named(&name).ok_or("unknown features")))]
+    #[arg(long, value_name = "NAME", value_parser = one_of(&FeatureSet::ALL, FeatureSet::name))]
     features: Option<FeatureSet>,
     /// Flag workers who score above this
-    #[arg(long, value_name = "X", default_value_t = 0.5, value_parser = |text: &str| within(text, 0.0..=1.0))]
+    #[arg(long, value_name = "X", default_value_t = 0.5, value_parser = number_in(0.0..=1.0))]
     threshold: f64,
     /// The number of hidden units
-    #[arg(long, value_name = "N", default_value_t = 200, value_parser = RangedU64ValueParser::<usize>::new().range(1..=HIDDEN_UNITS.most as u64))]
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = count_in(1..=HIDDEN_UNITS.most))]
     hidden: usize,
     /// The ridge penalty [default: chosen by leave-one-out error]
-    #[arg(long, value_name = "X", value_parser = |text: &str| within(text, LAMBDA_RANGE))]
+    #[arg(long, value_name = "X", value_parser = number_in(LAMBDA_RANGE))]
     lambda: Option<f64>,
     /// The number of folds of cross-validation
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_FOLDS, value_parser = RangedU64ValueParser::<usize>::new().range(2..=100))]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_FOLDS, value_parser = count_in(2..=100))]
     folds: usize,
     /// The seed of the hidden layer and the folds
     #[arg(long, value_name = "N", default_value_t = 42)]
@@ -63,8 +61,7 @@ pub(super) struct Args {
     /// Write the scores, the ROC curve and the metrics to this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Do not guard cells that a spreadsheet would run as formulas
-    #[arg(long)]
+    #[arg(long, help = VERBATIM)]
     verbatim: bool,
     #[command(flatten)]
     columns: ColumnArgs,
@@ -100,13 +97,8 @@ struct ColumnArgs {
     #[arg(long, value_name = "ORDER")]
     date_order: Option<DateOrder>,
     /// What a log's x and y are in
-    #[arg(long, value_parser = PossibleValuesParser::new(["degrees", "km", "m"]).map(|name| match name.as_str() { "degrees" => Units::Degrees, "km" => Units::Kilometres, _ => Units::Metres }))]
+    #[arg(long, value_parser = units())]
     units: Option<Units>,
-}
-
-fn within(text: &str, range: std::ops::RangeInclusive<f64>) -> Result<f64, String> {
-    let number = text.parse().ok().filter(|number| range.contains(number));
-    number.ok_or_else(|| format!("give a number from {} to {}", range.start(), range.end()))
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
@@ -136,8 +128,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         protect_inputs(path, &request.inputs())?;
     }
     let detection = console::with_progress(|progress| request.run(progress))?;
-    detection.remarks.notes.iter().for_each(console::note);
-    detection.remarks.warnings.iter().for_each(console::warn);
+    console::tell(&detection.remarks);
     console::note(detection.summary(detection.threshold));
 
     let metrics = detection.full_metrics();
@@ -148,17 +139,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if let Some(dir) = &args.out {
         let notes = save_folder(dir, &request.inputs(), args.verbatim, |folder| {
             detection.write(folder)?;
-            folder.file("metrics.json", |out| writeln!(out, "{}", metrics.to_json()))
+            metrics.write(folder)
         })?;
         notes.iter().for_each(console::note);
     }
     if args.json {
         return Ok(console::print_json(&metrics)?);
     }
-    Ok(console::to_stdout(|out| {
-        let mut csv = Csv::on_stdout(out, args.verbatim);
-        detection.write_scores(&mut csv)?;
-        guard_note(csv.guarded()).iter().for_each(console::note);
-        Ok(())
-    })?)
+    Ok(console::print_table(args.verbatim, |csv| detection.write_scores(csv))?)
 }

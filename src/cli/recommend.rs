@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use unicode_width::UnicodeWidthStr;
 
 use super::console;
-use super::scenario_args::Overrides;
+use super::flags::Overrides;
 use crate::scenario::Scenario;
 use crate::study::sweep::recommend::{
     DEFAULT_MAX_LOSS, DEFAULT_REPEATS, Question, Recommendation, WhichK, recommend,

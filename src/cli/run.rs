@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::console;
-use super::scenario_args::Overrides;
+use super::flags::{Overrides, VERBATIM};
 use crate::scenario::Scenario;
 use crate::study::{Cache, Outcome, Run, measure_with_run};
 
@@ -24,8 +24,7 @@ pub(super) struct Args {
     /// Write every table to this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Leave cells that a spreadsheet would take for formulas as they are
-    #[arg(long)]
+    #[arg(long, help = VERBATIM)]
     verbatim: bool,
 }
 

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::aggregate::inputs::TableArgs;
 use super::console;
+use super::flags::TableArgs;
 use crate::error::Error;
-use crate::files::output::Csv;
 use crate::study::sweep::check_method_name;
 use crate::study::sweep::folder::Recorded;
 use crate::study::sweep::scoring::{Outside, Reference, score_sweep};
@@ -68,8 +67,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             }
             let scores =
                 console::with_progress(|progress| score_sweep(dir, &name, &outside, progress))?;
-            scores.notes.iter().for_each(console::note);
-            return Ok(console::to_stdout(|out| scores.write(&mut Csv::on_stdout(out, false)))?);
+            console::tell(&scores.remarks);
+            return Ok(console::print_table(false, |csv| scores.write(csv))?);
         }
         Some(dir) => {
             if !outside.exists() && outside.within(dir).exists() {
@@ -80,12 +79,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         None => Reference { truth: args.truth, points: args.points, classes: None },
     };
     let scored = console::with_progress(|progress| outside.score(&reference, progress))?;
-    scored.notes.iter().for_each(console::note);
+    console::tell(&scored.remarks);
     if args.json {
         return Ok(console::print_json(&scored.metrics)?);
     }
-    Ok(console::to_stdout(|out| {
-        let mut csv = Csv::on_stdout(out, false);
+    Ok(console::print_table(false, |csv| {
         csv.text("method").row(scored.metrics.iter().map(|metric| metric.0))?;
         csv.text(&name).row(scored.metrics.iter().map(|metric| metric.1.to_string()))
     })?)

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::console;
-use super::scenario_args::{Overrides, assignment};
+use super::flags::{Overrides, VERBATIM, assignment};
 use crate::error::{Error, Result};
-use crate::files::output::Csv;
 use crate::scenario::Scenario;
 use crate::scenario::experiments::{Axis, Change, Experiment};
 use crate::study::sweep::folder::{Recorded, SweepFolder};
@@ -55,8 +54,7 @@ pub(super) struct Args {
     /// Print means and intervals instead of the runs
     #[arg(long)]
     summary: bool,
-    /// Write text that looks like a formula without a guarding apostrophe
-    #[arg(long)]
+    #[arg(long, help = VERBATIM)]
     verbatim: bool,
     /// The metrics to draw, or eq14, eq15 and eq16
     #[arg(long, value_name = "METRICS", value_delimiter = ',', help_heading = "Figures")]
@@ -192,6 +190,12 @@ impl Args {
             folder.recorded()?.load(&mut results)?;
             merged.iter().try_for_each(|other| folder.copy_data(other, &results))?;
         }
+        let own_record = folder.as_ref().map(SweepFolder::recorded).transpose()?;
+        merged
+            .iter()
+            .chain(&own_record)
+            .filter_map(Recorded::release_warning)
+            .for_each(console::warn);
         results.check_drawn_metrics()?;
         let own = || plan.grid.runs_of(self.shard());
         let lacks_data = |run| self.keep_data && folder.as_ref().is_some_and(|f| !f.has_data(run));
@@ -245,13 +249,9 @@ impl Args {
 
     fn print(&self, results: &Results) -> Result<()> {
         let grid = &results.plan().grid;
-        console::to_stdout(|out| match self.summary {
-            true => results.write_summary(&mut Csv::on_stdout(out, self.verbatim)),
-            false => results.runs().write(
-                grid,
-                grid.runs_of(self.shard()),
-                &mut Csv::on_stdout(out, self.verbatim),
-            ),
+        console::print_table(self.verbatim, |csv| match self.summary {
+            true => results.write_summary(csv),
+            false => results.runs().write(grid, grid.runs_of(self.shard()), csv),
         })
     }
 }

@@ -3,10 +3,9 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use super::aggregate::inputs::TableArgs;
 use super::console;
+use super::flags::{READING, TableArgs, VERBATIM};
 use crate::files::clipping::{Clicks, Manifest};
-use crate::files::output::{Csv, guard_note};
 use crate::files::table::{ReadOptions, Table};
 use crate::study::metrics::Metrics;
 use crate::text::{counted, thousands};
@@ -28,20 +27,19 @@ pub(super) struct Args {
     /// Print counts as one JSON object, in place of the table
     #[arg(long)]
     json: bool,
-    /// Do not put a ' before cells that a spreadsheet would run as formulas
-    #[arg(long)]
+    #[arg(long, help = VERBATIM)]
     verbatim: bool,
     /// The column that names the mosaic
-    #[arg(long, value_name = "NAME", help_heading = "Reading files")]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
     mosaic_column: Option<String>,
     /// The column that names the worker
-    #[arg(long, value_name = "NAME", help_heading = "Reading files")]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
     worker_column: Option<String>,
     /// The column of the block's row
-    #[arg(long, value_name = "NAME", help_heading = "Reading files")]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
     row_column: Option<String>,
     /// The column of the block's column
-    #[arg(long, value_name = "NAME", help_heading = "Reading files")]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
     col_column: Option<String>,
     #[command(flatten)]
     table: TableArgs,
@@ -50,10 +48,10 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let named = [&args.mosaic_column, &args.worker_column, &args.row_column, &args.col_column];
     let manifest = console::with_progress(|progress| {
-        Manifest::read(&Table::open_watched(&args.manifest, &ReadOptions::default(), progress)?)
+        Manifest::read(&Table::open(&args.manifest, &ReadOptions::default(), progress)?)
     })?;
     let (clicks, notes) = console::with_progress(|progress| {
-        let table = Table::open_watched(&args.clicks, &args.table.options(), progress)?;
+        let table = Table::open(&args.clicks, &args.table.options(), progress)?;
         let clicks = Clicks::read(&table, &manifest, named.map(Option::as_deref))?;
         anyhow::Ok((clicks, table.notes()))
     })?;
@@ -76,8 +74,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         metrics.set("workers_with_two_clips", clicks.overexposed().len());
         return Ok(console::print_json(&metrics)?);
     }
-    Ok(console::to_stdout(|out| {
-        let (mut csv, mut task) = (Csv::on_stdout(out, args.verbatim), String::new());
+    Ok(console::print_table(args.verbatim, |csv| {
+        let mut task = String::new();
         csv.row(["task", "worker", "label"])?;
         for label in clicks.labels() {
             task.clear();
@@ -85,7 +83,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             let _ = write!(task, "{}:{}:{}", label.image, label.row, label.column);
             csv.text(&task).text(label.worker).value(u8::from(label.marked)).end_row()?;
         }
-        guard_note(csv.guarded()).iter().for_each(console::note);
+
         Ok(())
     })?)
 }

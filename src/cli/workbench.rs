@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use super::aggregate::inputs::InputArgs;
-use super::scenario_args::Overrides;
+use super::flags::{InputArgs, Overrides};
 use crate::error::Error;
 use crate::scenario::{BUILT_IN, Scenario};
 use crate::tui::{self, Colours, Glyphs, Look};

@@ -1,5 +1,7 @@
 //! One release of cloaked positions, by any method.
 
+use std::ops::RangeInclusive;
+
 use super::{CloakMethod, Effort, POINTS, Past, People, classics, laplace, reciprocal};
 use crate::error::{Error, Result};
 use crate::geo::{Rect, Units};
@@ -8,9 +10,9 @@ use crate::random::Random;
 use crate::text::thousands;
 
 /// The least and the greatest ε, for each kilometre.
-pub(crate) const EPSILON_RANGE: (f64, f64) = (0.001, 10_000.0);
+pub(crate) const EPSILON_RANGE: RangeInclusive<f64> = 0.001..=10_000.0;
 /// The finest and the coarsest grid, in metres. 0 is allowed too.
-pub(crate) const GRID_M_RANGE: (f64, f64) = (0.01, 1_000_000.0);
+pub(crate) const GRID_M_RANGE: RangeInclusive<f64> = 0.01..=1_000_000.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct CloakParams {

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde_json::Value;
 
+use crate::error::Result;
+use crate::files::output::Folder;
 use crate::text::printable_json;
 
 /// The value of one metric.
@@ -100,6 +102,11 @@ impl Metrics {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &Metric)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
+    /// Adds them to an output folder, under the name that every command uses.
+    pub(crate) fn write(&self, folder: &mut Folder) -> Result<()> {
+        folder.file("summary.json", |out| writeln!(out, "{}", self.to_json()))
     }
 
     /// The metric called `name` as a number, with true as 1. `None` if it does not apply.

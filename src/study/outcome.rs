@@ -181,7 +181,7 @@ impl Outcome {
                 })
             };
             resolved(folder, "resolved.toml", &self.scenario)?;
-            folder.file("summary.json", |file| writeln!(file, "{}", self.metrics().to_json()))?;
+            self.metrics().write(folder)?;
             if let Some(run) = self.run() {
                 notes = run.write(folder, progress)?;
             }

@@ -50,7 +50,7 @@ impl KnownLabels {
         progress: &Progress,
     ) -> Result<Self> {
         let table = Table::open_companion(path, options.table.encoding.as_deref(), progress)?;
-        let is_pair = table.headers().len() == 2 && !table.looks_headerless();
+
         let task = match named_task_column(&table, options) {
             Ok(Some(column)) => Some(column),
             _ => table.optional_column(&Column::TASK, None)?,
@@ -64,13 +64,7 @@ impl KnownLabels {
             }
             found => found,
         };
-        let (task, label) = match (task, label) {
-            (Some(task), Some(label)) if task != label => (task, label),
-            (Some(task), None) if is_pair => (task, 1 - task),
-            (None, Some(label)) if is_pair => (1 - label, label),
-            (None, _) => return Err(table.missing(&Column::TASK)),
-            _ => return Err(table.missing(&KNOWN_LABEL)),
-        };
+        let [task, label] = table.pair([(&Column::TASK, task), (&KNOWN_LABEL, label)])?;
         let mut known = Self { file: Some(table.name().to_owned()), rows: Vec::new() };
         let mut incomplete = 0;
         table.for_each_row(|row| {

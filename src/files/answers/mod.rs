@@ -87,7 +87,7 @@ pub(crate) fn read_answers(
             let error = Error::new("it is given twice, which would count each answer twice");
             return Err(error.with_remedy("name each file once").in_file(path));
         }
-        read_table(Table::open_watched(path, &options.table, progress)?, options, &mut collector)?;
+        read_table(Table::open(path, &options.table, progress)?, options, &mut collector)?;
     }
     collector.finish(options.repeated)
 }

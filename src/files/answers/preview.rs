@@ -28,7 +28,7 @@ pub(crate) struct Preview {
 impl Preview {
     /// Fails only if the file is no table at all. What `options` leave unsettled is left empty.
     pub fn of(path: &Path, options: &AnswerOptions, progress: &Progress) -> Result<Self> {
-        let mut table = Table::open_watched(path, &options.table, progress)?;
+        let mut table = Table::open(path, &options.table, progress)?;
         let mut preview = Self { is_wide: options.asks_for_wide(), ..Self::default() };
         preview.has_header =
             (!table.looks_headerless()).then_some(options.table.columns.is_empty());

@@ -89,6 +89,19 @@ impl Table {
         }
     }
 
+    /// Two columns that are both needed, each as far as it was found. In a table of only two, one
+    /// settles the other.
+    pub fn pair(&self, [first, second]: [(&Column, Option<usize>); 2]) -> Result<[usize; 2]> {
+        let is_pair = self.headers.len() == 2 && !self.looks_headerless();
+        match (first.1, second.1) {
+            (Some(one), Some(other)) if one != other => Ok([one, other]),
+            (Some(one), None) if is_pair => Ok([one, 1 - one]),
+            (None, Some(other)) if is_pair => Ok([1 - other, other]),
+            (None, _) => Err(self.missing(first.0)),
+            _ => Err(self.missing(second.0)),
+        }
+    }
+
     /// The error for a column that could be any of `candidates`.
     pub fn ambiguous(&self, column: &Column, candidates: &[usize]) -> Error {
         let (role, names) = (column.role, self.list_columns(candidates.iter().copied()));

@@ -66,12 +66,7 @@ pub(crate) struct Table {
 
 impl Table {
     /// Reads the file at `path`, or standard input for `-`.
-    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
-        Self::open_watched(path, options, &Progress::default())
-    }
-
-    /// As [`Self::open`], for a file that may be large.
-    pub fn open_watched(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<Self> {
+    pub fn open(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<Self> {
         let name = source::display_name(path);
         Self::parse(name, read_bytes(path, progress)?, options, progress)
             .map_err(|error| error.in_file(name))

@@ -1,6 +1,7 @@
 //! `[elm]`: the spammer detector.
 
 use crate::error::Error;
+use crate::files::table::DateOrder;
 use crate::scenario::field::{Conflict, choice, integer, number, section, share};
 use crate::scenario::kind::Kind;
 use crate::scenario::{Choice, Scenario};
@@ -26,17 +27,13 @@ section! {
         /// A saved model for that activity. Labels then only score it.
         model: Option<String> = Kind::Path.optional("none", "elm.json");
         /// Whether the activity's dates have the day or the month first.
-        date_order: Option<DayAndMonth> = choice::<DayAndMonth>().optional("found", "dmy");
+        date_order: Option<DateOrder> = choice::<DateOrder>().optional("found", "dmy");
     }
 }
 
-/// The order of day and month, as `--date-order` spells it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct DayAndMonth(pub &'static str);
-
-impl Choice for DayAndMonth {
+impl Choice for DateOrder {
     fn options() -> Vec<(&'static str, Self)> {
-        ["dmy", "mdy"].map(|name| (name, Self(name))).to_vec()
+        vec![("dmy", Self::DayFirst), ("mdy", Self::MonthFirst)]
     }
 }
 

@@ -17,9 +17,9 @@ section! {
         /// How workers' positions are hidden.
         worker_method: CloakMethod = choice::<CloakMethod>().or("compact");
         /// For "laplace", the privacy loss for each km. Noise averages 2/epsilon km.
-        epsilon: f64 = number(EPSILON_RANGE.0, EPSILON_RANGE.1, 0.25).or("1");
+        epsilon: f64 = number(*EPSILON_RANGE.start(), *EPSILON_RANGE.end(), 0.25).or("1");
         /// Workers' boxes are widened to a grid of this size. 0 leaves them tight.
-        grid_m: f64 = number(0.0, GRID_M_RANGE.1, 50.0).or("100");
+        grid_m: f64 = number(0.0, *GRID_M_RANGE.end(), 50.0).or("100");
         /// The mean gain that an attacker who follows a worker is allowed.
         theta: f64 = share().or("0.2");
         /// The fastest travel that this attacker thinks possible.
@@ -38,7 +38,7 @@ impl PrivacySection {
     pub fn worker_params(&self) -> CloakParams {
         CloakParams {
             epsilon: self.epsilon,
-            grid_m: if self.grid_m > 0.0 { self.grid_m.max(GRID_M_RANGE.0) } else { 0.0 },
+            grid_m: if self.grid_m > 0.0 { self.grid_m.max(*GRID_M_RANGE.start()) } else { 0.0 },
             effort: Effort::Brisk,
             ..CloakParams::new(self.worker_method, self.worker_k)
         }

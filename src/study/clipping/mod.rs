@@ -2,6 +2,7 @@
 
 mod laboratory;
 mod measured;
+mod real;
 mod report;
 mod tables;
 #[cfg(test)]
@@ -16,6 +17,7 @@ use rayon::prelude::*;
 use laboratory::Laboratory;
 pub(crate) use laboratory::Tradeoff;
 pub(crate) use measured::{MeasuredGain, MeasuredLoss, measure_metrics};
+pub(crate) use real::SampleReader;
 pub(crate) use tour::{Glimpse, Sight, Tour};
 pub(crate) use trial::{AGGREGATORS, Baseline, Trial};
 

@@ -47,10 +47,7 @@ pub(crate) fn recorded(scenario: &Scenario, progress: &Progress) -> Result<Optio
     let request = Request {
         activity,
         table: ReadOptions::default(),
-        columns: ActivityOptions {
-            date_order: section.date_order.and_then(|order| order.0.parse().ok()),
-            ..ActivityOptions::default()
-        },
+        columns: ActivityOptions { date_order: section.date_order, ..ActivityOptions::default() },
         labels: section.labels.as_ref().map(resolve),
         label_column: None,
         model: section.model.as_ref().map(resolve),
@@ -70,10 +67,10 @@ impl Request {
     pub fn run(&self, progress: &Progress) -> Result<Detection> {
         let saved = self.model.as_deref().map(read_model).transpose()?;
         let mut remarks = Remarks::default();
-        let table = Table::open_watched(&self.activity, &self.table, progress)?;
+        let table = Table::open(&self.activity, &self.table, progress)?;
         let activity = read_activity(&table, &self.columns, &mut remarks, progress)?;
         drop(table);
-        let labels = self.read_labels(&activity, &mut remarks)?;
+        let labels = self.read_labels(&activity, &mut remarks, progress)?;
         let signals = Signal::found_in(&activity);
         if !signals.contains(&Signal::Durations) {
             let file = self.activity.display();
@@ -135,12 +132,14 @@ impl Request {
         })
     }
 
-    fn read_labels(&self, activity: &Activity, remarks: &mut Remarks) -> Result<Vec<Option<bool>>> {
+    fn read_labels(
+        &self,
+        activity: &Activity,
+        remarks: &mut Remarks,
+        progress: &Progress,
+    ) -> Result<Vec<Option<bool>>> {
         let Some(path) = &self.labels else { return Ok(vec![None; activity.workers.len()]) };
-        let table = Table::open(
-            path,
-            &ReadOptions { encoding: self.table.encoding.clone(), ..ReadOptions::default() },
-        )?;
+        let table = Table::open_companion(path, self.table.encoding.as_deref(), progress)?;
         let worker_column = self.columns.worker_column.as_deref();
         read_spammer_labels(
             table,

@@ -88,15 +88,18 @@ impl Cloaker {
     fn check(&self) -> Result<()> {
         let CloakParams { k, epsilon, grid_m, max_diagonal_km, .. } = self.params;
         let ranges = [
-            ("k", k as f64, (1.0, f64::INFINITY)),
+            ("k", k as f64, 1.0..=f64::INFINITY),
             ("epsilon", epsilon, EPSILON_RANGE),
-            ("grid_m", grid_m, if grid_m == 0.0 { (0.0, 0.0) } else { GRID_M_RANGE }),
-            ("max_diagonal_km", max_diagonal_km.unwrap_or(0.0), (0.0, f64::INFINITY)),
+            ("grid_m", grid_m, if grid_m == 0.0 { 0.0..=0.0 } else { GRID_M_RANGE }),
+            ("max_diagonal_km", max_diagonal_km.unwrap_or(0.0), 0.0..=f64::INFINITY),
         ];
-        match ranges.into_iter().find(|&(_, value, (low, high))| !(low..=high).contains(&value)) {
-            Some((name, value, (low, high))) => {
-                Err(Error::new(format!("{name} = {value} is out of range"))
-                    .with_remedy(format!("give a value from {low} to {high}")))
+        match ranges.into_iter().find(|(_, value, range)| !range.contains(value)) {
+            Some((name, value, range)) => {
+                Err(Error::new(format!("{name} = {value} is out of range")).with_remedy(format!(
+                    "give a value from {} to {}",
+                    range.start(),
+                    range.end()
+                )))
             }
             None => Ok(()),
         }

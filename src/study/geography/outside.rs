@@ -7,6 +7,7 @@ use super::earlier::by_person;
 use super::{Crowd, PointSource, cloak_metrics};
 use crate::error::{Error, Result};
 use crate::files::points::{Sheet, read_boxes};
+use crate::files::table::ReadOptions;
 use crate::privacy::{Assessment, Cloak, place_key};
 use crate::progress::Progress;
 use crate::study::metrics::Metrics;
@@ -15,10 +16,15 @@ use crate::study::metrics::Metrics;
 ///
 /// Beside the usual names, `withheld` counts the people with no box, and `outside_box` those whose
 /// box misses them.
-pub(crate) fn score_boxes(points: &Path, boxes: &Path, progress: &Progress) -> Result<Metrics> {
+pub(crate) fn score_boxes(
+    points: &Path,
+    boxes: &Path,
+    options: &ReadOptions,
+    progress: &Progress,
+) -> Result<Metrics> {
     let source = PointSource { path: points.to_owned(), ..PointSource::default() };
     let Crowd { file, identities } = Crowd::read(&source, progress)?;
-    let rows = read_boxes(&Sheet::open(boxes, &source.read, progress)?, file.units)?;
+    let rows = read_boxes(&Sheet::open(boxes, options, progress)?, file.units)?;
     let by_person = by_person(&rows).map_err(|error| error.in_file(boxes))?;
     let (mut sharers, mut withheld, mut outside) = (BTreeMap::new(), 0_usize, 0_usize);
     for (row, &point) in file.points.iter().enumerate() {

@@ -8,6 +8,7 @@ use super::{Grid, RunId};
 use crate::error::{Error, Result};
 use crate::files::output::Csv;
 use crate::files::table::{ReadOptions, Table};
+use crate::progress::Progress;
 use crate::study::metrics::{Metric, Metrics};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -94,7 +95,7 @@ impl Sheet {
         let foreign = |cause: &str| {
             Error::new(cause).with_remedy("restore the file, or remove it to have it made again")
         };
-        let table = Table::open(path, &ReadOptions::default())?;
+        let table = Table::open(path, &ReadOptions::default(), &Progress::default())?;
         let (keys, headers) = (grid.axes.len(), table.headers());
         if !headers.iter().take(keys + 2).eq(leading_headers(grid)) {
             return Err(foreign("these are not the columns of this sweep")

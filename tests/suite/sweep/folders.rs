@@ -122,3 +122,18 @@ fn a_folder_of_format_1_opens_and_a_newer_one_is_refused() {
     folder.write("sweep.json", r#"{"format": 2}"#);
     assert_mentions(&folder.refusal(&["sweep", "--merge", "."]), &["format 2 is newer", "upgrade"]);
 }
+
+#[test]
+fn a_sweep_that_another_release_began_is_finished_with_a_warning() {
+    let folder = small();
+    let whole = folder.run(&grid(&[]));
+    assert!(!whole.stderr.contains("warning"));
+    folder.run(&grid(&["--shard", "1/2", "--out", "o"]));
+    let version = format!("\"{}\"", env!("CARGO_PKG_VERSION"));
+    folder.write("o/sweep.json", folder.read("o/sweep.json").replace(&version, "\"0.0.1\""));
+    for flag in ["--merge", "--out"] {
+        let resumed = folder.run(&grid(&[flag, "o"]));
+        assert_mentions(&resumed.stderr, &["9 runs already done", "crowdveil 0.0.1 began"]);
+        assert_eq!(resumed.stdout, whole.stdout);
+    }
+}

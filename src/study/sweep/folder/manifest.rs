@@ -19,7 +19,7 @@ pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Manifest {
     format: u64,
-    /// The release that made the rows.
+    /// The release that began the sweep.
     pub crowdveil: String,
     pub repeats: usize,
     /// Each varied key with its values, as typed after `--vary`.

@@ -48,13 +48,16 @@ pub(crate) struct SweepFolder {
 impl SweepFolder {
     /// Creates the folder, or resumes it if it holds this very sweep.
     pub fn open(dir: &Path, plan: &Plan, shard: Shard, merged: Option<&Recorded>) -> Result<Self> {
-        let manifest = Manifest::wanted(plan, merged.map(|recorded| &recorded.manifest))?;
+        let mut manifest = Manifest::wanted(plan, merged.map(|recorded| &recorded.manifest))?;
         let folder = Self::locked(dir, shard)?;
         // Looked for first: a shard that starts beside this one writes its manifest before these.
         let names = [SCENARIO, RUNS, SUMMARY, DIFFERENCES, FIGURE, DIFFERENCES_FIGURE, SCORES];
         let taken = names.into_iter().chain([data::FOLDER]).find(|name| dir.join(name).exists());
         match (Manifest::read(dir)?, taken) {
-            (Some(old), _) => check_same(&old, &manifest).map_err(|error| error.in_file(dir))?,
+            (Some(old), _) => {
+                check_same(&old, &manifest).map_err(|error| error.in_file(dir))?;
+                manifest = old;
+            }
             (None, Some(name)) => {
                 let cause = format!("this holds no sweep, and its {name} would be overwritten");
                 return Err(Error::new(cause).with_remedy("choose a new folder").in_file(dir));
@@ -112,12 +115,7 @@ impl SweepFolder {
         if runs.is_empty() {
             return Ok(());
         }
-        let version = self.recorded()?.manifest.crowdveil;
-        if version != manifest::VERSION {
-            let cause = format!("crowdveil {version} began this sweep, and its runs may differ");
-            let remedy = "finish it with that release, or sweep into a new folder";
-            return Err(Error::new(cause).with_remedy(remedy).in_file(&self.dir));
-        }
+
         let mut journal = Journal::open(self.own_file("journal", "jsonl"))?;
         let work = |run, scenario: &_, cache: &_, progress: &_| match keep_data {
             true => data::keep(&self.dir, run, scenario, cache, progress),

@@ -58,16 +58,24 @@ impl Recorded {
     /// Refuses a folder whose runs are not those of `first` or, without one, of `plan`.
     pub fn check_fits(&self, plan: &Plan, first: Option<&Self>) -> Result<()> {
         let wanted = Manifest::wanted(plan, first.map(|first| &first.manifest))?;
-        let (made_by, wanted_by) = (&self.manifest.crowdveil, &wanted.crowdveil);
-        let version =
-            (made_by != wanted_by).then(|| format!("crowdveil {made_by} made it, not {wanted_by}"));
+
         let changed_by_flags = || self.manifest.differs_from_plan(plan);
-        match self.manifest.difference(&wanted).or_else(changed_by_flags).or(version) {
+        match self.manifest.difference(&wanted).or_else(changed_by_flags) {
             Some(difference) => Err(Error::new(format!("this is a different sweep: {difference}"))
                 .with_remedy("merge only folders of one scenario and one grid")
                 .in_file(&self.dir)),
             None => Ok(()),
         }
+    }
+
+    /// A warning if another release began the sweep, since corrections may have changed its results.
+    pub fn release_warning(&self) -> Option<String> {
+        let (dir, made_by) = (self.dir.display(), &self.manifest.crowdveil);
+        (made_by != manifest::VERSION).then(|| {
+            format!(
+                "{dir}: crowdveil {made_by} began this sweep, and runs by this release may differ"
+            )
+        })
     }
 
     /// Adds every finished run and every score in the folder to `results`.

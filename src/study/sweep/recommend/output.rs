@@ -18,7 +18,7 @@ impl Recommendation {
         save_folder(dir, &self.scenario.data_files(), false, |folder| {
             folder.csv("curve.csv", |csv| self.write_curve(csv))?;
             folder.file("curve.svg", |out| out.write_all(self.figure().to_svg().as_bytes()))?;
-            folder.file("recommendation.json", |out| writeln!(out, "{}", self.metrics().to_json()))
+            self.metrics().write(folder)
         })
     }
 

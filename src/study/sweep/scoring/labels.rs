@@ -5,9 +5,11 @@ use std::path::Path;
 
 use super::Scored;
 use crate::error::{Error, Result};
+use crate::files::Remarks;
 use crate::files::table::{Column, ReadOptions, Row, Table, is_missing_value, parse_number};
+use crate::progress::Progress;
 use crate::study::metrics::Metrics;
-use crate::text::counted;
+use crate::text::{counted, fold, listed};
 
 const PREDICTION: Column = Column {
     role: "label",
@@ -29,7 +31,10 @@ struct Labels {
 
 impl Labels {
     fn read(table: &Table, wanted: &Column) -> Result<Self> {
-        let (task, label) = columns(table, wanted)?;
+        let task_column = Column { flag: "", ..Column::TASK };
+        let task = table.optional_column(&task_column, None)?.or_else(|| table.find("id"));
+        let [task, label] =
+            table.pair([(&task_column, task), (wanted, table.optional_column(wanted, None)?)])?;
         let shares = table.headers().iter().enumerate();
         let shares: Vec<_> = shares
             .filter_map(|(at, header)| Some((at, plain(header.strip_prefix("p_")?))))
@@ -62,24 +67,10 @@ impl Labels {
     }
 }
 
-/// Of two columns, one that is known settles the other.
-fn columns(table: &Table, wanted: &Column) -> Result<(usize, usize)> {
-    let task_column = Column { flag: "", ..Column::TASK };
-    let task = table.optional_column(&task_column, None)?.or_else(|| table.find("id"));
-    let is_pair = table.headers().len() == 2 && !table.looks_headerless();
-    match (task, table.optional_column(wanted, None)?) {
-        (Some(task), Some(label)) => Ok((task, label)),
-        (Some(task), None) if is_pair => Ok((task, 1 - task)),
-        (None, Some(label)) if is_pair => Ok((1 - label, label)),
-        (None, _) => Err(table.missing(&task_column)),
-        (_, None) => Err(table.missing(wanted)),
-    }
-}
-
-/// Sets aside case, and the `.0` that pandas puts on whole numbers in a column with gaps.
+/// Sets aside case, Unicode form, and the `.0` that pandas puts on whole numbers in a column with gaps.
 fn plain(label: &str) -> String {
     let whole = label.strip_suffix(".0").filter(|digits| digits.parse::<i64>().is_ok());
-    whole.unwrap_or(label).to_lowercase()
+    fold(whole.unwrap_or(label))
 }
 
 /// Tied labels share the credit, and a task without a label scores 1/K. `classes` is K, if known.
@@ -88,10 +79,12 @@ pub(super) fn score(
     truth: &Path,
     classes: Option<usize>,
     options: &ReadOptions,
+    progress: &Progress,
 ) -> Result<Scored> {
-    let table = Table::open(labels, options)?;
+    let table = Table::open(labels, options, progress)?;
     let given = Labels::read(&table, &PREDICTION)?;
-    let truth = Labels::read(&Table::open(truth, &ReadOptions::default())?, &TRUTH)?.by_task;
+    let truth =
+        Labels::read(&Table::open(truth, &ReadOptions::default(), progress)?, &TRUTH)?.by_task;
     let known: BTreeSet<_> = truth.values().flatten().chain(&given.classes).collect();
     let classes = classes.unwrap_or(0).max(known.len());
     let is_gap = |label: &String| !known.contains(label) && is_missing_value(label);
@@ -99,10 +92,8 @@ pub(super) fn score(
     let used: Vec<_> = truth.keys().filter_map(labelled).collect();
     let foreign: Vec<_> =
         used.iter().filter(|all| all.iter().all(|l| !known.contains(l))).collect();
-    let examples = |names: &mut dyn Iterator<Item = &String>| {
-        let names: BTreeSet<_> = names.map(String::as_str).collect();
-        names.into_iter().take(4).collect::<Vec<_>>().join(", ")
-    };
+    let examples =
+        |names: &mut dyn Iterator<Item = &String>| listed(names.collect::<BTreeSet<_>>());
     let foreign_names = examples(&mut foreign.iter().copied().copied().flatten());
     let refuse = |what: &str, theirs: &str, ours: &str| {
         let cause = format!("its {what} ({theirs}) are none of those in the truth ({ours})");
@@ -130,12 +121,12 @@ pub(super) fn score(
     metrics.set("accuracy", truth.iter().map(credit).sum::<f64>() / truth.len() as f64);
     metrics.set("tasks", truth.len());
     metrics.set("tasks_unlabelled", unlabelled);
-    let mut notes = table.notes();
-    notes.extend((!foreign.is_empty()).then(|| {
+    let mut remarks = Remarks { notes: table.notes(), ..Remarks::default() };
+    remarks.warnings.extend((!foreign.is_empty()).then(|| {
         let (file, tasks) = (table.name().display(), counted(foreign.len(), "task"));
-        format!("warning: {file}: no true label is among those of {tasks} ({foreign_names})")
+        format!("{file}: no true label is among those of {tasks} ({foreign_names})")
     }));
-    Ok(Scored { metrics, notes })
+    Ok(Scored { metrics, remarks })
 }
 
 #[cfg(test)]
@@ -153,7 +144,8 @@ mod tests {
             (dir.path().join("labels.csv"), dir.path().join("truth.csv"));
         std::fs::write(&labels_file, labels).unwrap();
         std::fs::write(&truth_file, "task,truth\na,1\nb,1\nc,0\nd,2\n").unwrap();
-        let scored = score(&labels_file, &truth_file, None, &ReadOptions::default())?;
+        let scored =
+            score(&labels_file, &truth_file, None, &ReadOptions::default(), &Progress::default())?;
         Ok(scored.metrics.get("accuracy").unwrap())
     }
 
@@ -166,8 +158,8 @@ mod tests {
     #[test]
     fn labels_that_cannot_be_meant_are_refused_rather_than_scored_as_wrong() {
         for (labels, cause) in [
-            ("task,label\na,yes\nb,no\n", "its labels (no, yes) are none"),
-            ("task,label\n1,1\n2,0\n", "its tasks (1, 2) are none"),
+            ("task,label\na,yes\nb,no\n", "its labels (`no`, `yes`) are none"),
+            ("task,label\n1,1\n2,0\n", "its tasks (`1`, `2`) are none"),
             ("task,worker,label\na,u,1\na,v,0\n", "two different labels"),
         ] {
             assert!(accuracy(labels).unwrap_err().cause().contains(cause), "{labels}");

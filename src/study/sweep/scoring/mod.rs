@@ -9,6 +9,7 @@ use super::folder::Recorded;
 use super::sheet::Sheet;
 use super::{Grid, Plan, Results, RunId};
 use crate::error::{Error, Result};
+use crate::files::Remarks;
 use crate::files::output::Csv;
 use crate::files::table::ReadOptions;
 use crate::progress::Progress;
@@ -42,7 +43,7 @@ pub(crate) struct Reference {
 #[derive(Debug, Default)]
 pub(crate) struct Scored {
     pub metrics: Metrics,
-    pub notes: Vec<String>,
+    pub remarks: Remarks,
 }
 
 impl Reference {
@@ -76,11 +77,11 @@ impl Outside {
         let mut scored = Scored::default();
         if let Some(labels) = &self.labels {
             let truth = needed(&reference.truth, "true labels", "--truth")?;
-            scored = labels::score(labels, &truth, reference.classes, &self.options)?;
+            scored = labels::score(labels, &truth, reference.classes, &self.options, progress)?;
         }
         if let Some(boxes) = &self.boxes {
             let points = needed(&reference.points, "positions", "--points")?;
-            scored.metrics.merge(&score_boxes(&points, boxes, progress)?);
+            scored.metrics.merge(&score_boxes(&points, boxes, &self.options, progress)?);
         }
         Ok(scored)
     }
@@ -104,7 +105,7 @@ impl Outside {
 pub(crate) struct SweepScores {
     grid: Grid,
     rows: Sheet,
-    pub notes: Vec<String>,
+    pub remarks: Remarks,
 }
 
 impl SweepScores {
@@ -147,7 +148,7 @@ pub(crate) fn score_sweep(
             "sweep with --keep-data, and write your results into each run's folder",
         );
     }
-    let (mut rows, mut notes) = (Sheet::default(), Vec::new());
+    let (mut rows, mut remarks) = (Sheet::default(), Remarks::default());
     progress.begin("scoring", runs.len())?;
     for &run in &runs {
         let data = recorded.data_of(run);
@@ -156,18 +157,18 @@ pub(crate) fn score_sweep(
         compare(&mut scored.metrics, &results, run);
         rows.insert(run, &scored.metrics);
         // The files of one program are alike, and so are the remarks on them.
-        if notes.is_empty() {
-            notes = scored.notes;
+        if remarks == Remarks::default() {
+            remarks = scored.remarks;
         }
         progress.advance(1)?;
     }
     if runs.len() < grid.size() {
         let (scored, all) = (thousands(runs.len()), counted(grid.size(), "run"));
-        notes.push(format!("warning: only {scored} of {all} have a file to score"));
+        remarks.warnings.push(format!("only {scored} of {all} have a file to score"));
     }
     results.replace(name, rows.clone());
-    notes.extend(folder.finish(&results)?);
-    Ok(SweepScores { grid, rows, notes })
+    remarks.notes.extend(folder.finish(&results)?);
+    Ok(SweepScores { grid, rows, remarks })
 }
 
 /// Adds their result less ours on the same run, whose mean is a paired difference.

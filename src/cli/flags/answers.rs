@@ -1,39 +1,17 @@
-//! The flags that say how files are read. Each is also a key of a scenario's `[answers]`.
+//! The flags that say how answers are read. Each is also a key of a scenario's `[answers]`.
 
 use std::path::{Path, PathBuf};
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser};
 
+use super::{READING, TableArgs};
 use crate::aggregate::Repeated;
 use crate::error::Result;
 use crate::files::table::ReadOptions;
 use crate::scenario::{Origin, Scenario, Value, find_field};
 
-// What any table may need.
-#[derive(clap::Args, Debug, Clone, Default)]
-pub(in crate::cli) struct TableArgs {
-    /// Name the columns of a file with no header, such as worker,task,label
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = READING)]
-    columns: Vec<String>,
-    /// The text encoding, if it is not UTF-8, UTF-16 or Windows-1252
-    #[arg(long, value_name = "NAME", help_heading = READING)]
-    encoding: Option<String>,
-    /// The sheet of an .xlsx workbook [default: the first that looks like a table]
-    #[arg(long, value_name = "NAME", help_heading = READING)]
-    sheet: Option<String>,
-}
-
-const READING: &str = "Reading files";
 const KNOWN: &str = "What else is known";
 
-impl TableArgs {
-    pub fn options(&self) -> ReadOptions {
-        let Self { columns, encoding, sheet } = self.clone();
-        ReadOptions { encoding, sheet, columns }
-    }
-}
-
-// What answer files may need.
 #[derive(clap::Args, Debug, Clone, Default)]
 pub(in crate::cli) struct InputArgs {
     /// True labels (task,label), used only to score the result
@@ -105,6 +83,7 @@ impl InputArgs {
             several => Some(Value::List(several.to_vec())),
         };
         let files: Vec<_> = files.iter().map(|file| path_text(file)).collect();
+        let ReadOptions { encoding, sheet, columns } = self.table.options();
         let given = [
             ("file", texts(&files)),
             ("truth", path(&self.truth)),
@@ -122,9 +101,9 @@ impl InputArgs {
             ("no_answer", texts(&self.no_answer)),
             ("repeated", text(&self.repeated)),
             ("keep_rejected", flag(self.keep_rejected)),
-            ("columns", texts(&self.table.columns)),
-            ("encoding", text(&self.table.encoding)),
-            ("sheet", text(&self.table.sheet)),
+            ("columns", texts(&columns)),
+            ("encoding", text(&encoding)),
+            ("sheet", text(&sheet)),
         ];
         let mut changes = Vec::new();
         for (key, value) in given.into_iter().filter_map(|(key, value)| Some((key, value?))) {

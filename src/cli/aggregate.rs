@@ -1,19 +1,17 @@
 //! `crowdveil aggregate`: answers in, labels out.
 
-pub(super) mod inputs;
-
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use inputs::InputArgs;
 
 use super::console::{self, note, warn};
-use crate::aggregate::{Method, Settings};
+use super::flags::{InputArgs, VERBATIM, number_in, refuse_conflict};
+use crate::aggregate::{MOST_SMOOTHING, Method, Settings};
 use crate::error::Result;
-use crate::files::output::{Csv, guard_note, protect_inputs, save_folder};
+use crate::files::output::{protect_inputs, save_folder};
 use crate::progress::Progress;
 use crate::scenario::Scenario;
 use crate::study::labelling::{Dataset, Exclusion, Labeller, Labelling, Source};
@@ -46,8 +44,7 @@ pub(super) struct Args {
     /// Print the N most doubtful tasks in place of the labels, or add them to --out as relabel.csv
     #[arg(long, value_name = "N")]
     relabel: Option<usize>,
-    /// Do not put a ' before cells that a spreadsheet would run as formulas
-    #[arg(long)]
+    #[arg(long, help = VERBATIM)]
     verbatim: bool,
 
     /// How answers become labels
@@ -55,11 +52,11 @@ pub(super) struct Args {
     #[arg(value_parser = method_parser())]
     method: Method,
     /// Imaginary answers that dawid-skene and one-coin add to each worker; 0 adds none [default: 1]
-    #[arg(long, value_name = "X", value_parser = not_negative, help_heading = METHOD)]
+    #[arg(long, value_name = "X", value_parser = number_in(0.0..=MOST_SMOOTHING), help_heading = METHOD)]
     #[arg(allow_negative_numbers = true)]
     smoothing: Option<f64>,
     /// Stop at a change smaller than this; 0 runs to the cap [default: the method's own]
-    #[arg(long, value_name = "X", value_parser = not_negative, help_heading = METHOD)]
+    #[arg(long, value_name = "X", value_parser = number_in(0.0..=1e6), help_heading = METHOD)]
     #[arg(allow_negative_numbers = true)]
     tolerance: Option<f64>,
     /// The cap on iterations [default: the method's own]
@@ -84,17 +81,9 @@ fn method_parser() -> impl TypedValueParser<Value = Method> {
     PossibleValuesParser::new(values).try_map(|name| name.parse::<Method>())
 }
 
-fn not_negative(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|number| (0.0..=1e6).contains(number))
-        .ok_or("give a number from 0 to 1,000,000")
-}
-
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if args.json && args.relabel.is_some() && args.out.is_none() {
-        let message = "--json and --relabel both want standard output; add --out DIR\n";
-        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
+        refuse_conflict("--json and --relabel both want standard output; add --out DIR");
     }
     let scenario = args.inputs.apply(&Scenario::from_toml("")?, &args.answers)?;
     // A scenario holds its paths as text, which not every file name is.
@@ -105,8 +94,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         protect_inputs(&dir.join("labels.csv"), &source.paths())?;
     }
     let dataset = Arc::new(console::with_progress(|progress| Dataset::read(&source, progress))?);
-    dataset.remarks.notes.iter().for_each(note);
-    dataset.remarks.warnings.iter().for_each(warn);
+    console::tell(&dataset.remarks);
 
     let (labelling, exclusion) = console::with_progress(|progress| args.label(dataset, progress))?;
     labelling.report().iter().for_each(note);
@@ -172,20 +160,15 @@ impl Args {
             exclusion.map_or(Ok(()), |exclusion| exclusion.write(folder))?;
             let mut summary = metrics(labelling, exclusion);
             summary.merge(&labelling.verdict_metrics(progress)?);
-            folder.file("summary.json", |out| writeln!(out, "{}", summary.to_json()))
+            summary.write(folder)
         })?;
         Ok([notes, written].concat())
     }
 
     fn print_table(&self, labelling: &Labelling) -> Result<()> {
-        console::to_stdout(|out| {
-            let mut csv = Csv::on_stdout(out, self.verbatim);
-            match (self.relabel, &self.out) {
-                (Some(count), None) => labelling.write_relabel(&mut csv, count)?,
-                _ => labelling.write_labels(&mut csv)?,
-            }
-            guard_note(csv.guarded()).filter(|_| self.out.is_none()).iter().for_each(note);
-            Ok(())
+        console::print_table(self.verbatim, |csv| match (self.relabel, &self.out) {
+            (Some(count), None) => labelling.write_relabel(csv, count),
+            _ => labelling.write_labels(csv),
         })
     }
 }

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::scenario::Scenario;
 
 #[derive(clap::Args)]
-pub(super) struct Overrides {
+pub(in crate::cli) struct Overrides {
     /// Change a scenario key. The value is TOML, and a bare word is text
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
@@ -25,7 +25,7 @@ impl Overrides {
     }
 }
 
-pub(super) fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub(in crate::cli) fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write KEY=VALUE, such as privacy.k=10")?;
     Ok((key.to_owned(), value.to_owned()))
 }

@@ -1,0 +1,56 @@
+//! Flags and values that several commands share.
+
+mod answers;
+mod scenario;
+mod table;
+
+use std::ops::RangeInclusive;
+
+pub(super) use answers::InputArgs;
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+pub(super) use scenario::{Overrides, assignment};
+pub(super) use table::TableArgs;
+
+use crate::geo::Units;
+
+/// The heading in `--help` of the flags that say how files are read.
+pub(super) const READING: &str = "Reading files";
+/// The help of `--verbatim`.
+pub(super) const VERBATIM: &str =
+    "Do not put a ' before cells that a spreadsheet would run as formulas";
+
+pub(super) fn number_in(
+    range: RangeInclusive<f64>,
+) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("give a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+pub(super) fn count_in(range: RangeInclusive<usize>) -> RangedU64ValueParser<usize> {
+    (*range.start() as u64..=*range.end() as u64).into()
+}
+
+/// Takes one of `choices` by its `name`.
+pub(super) fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().copied().map(name)).try_map(move |typed| {
+        choices.iter().copied().find(|&choice| name(choice) == typed).ok_or("it is not known")
+    })
+}
+
+pub(super) fn units() -> impl TypedValueParser<Value = Units> {
+    one_of(&[Units::Degrees, Units::Kilometres, Units::Metres], |units| match units {
+        Units::Degrees => "degrees",
+        Units::Kilometres => "km",
+        Units::Metres => "m",
+    })
+}
+
+/// Exits as for any bad usage, over a conflict that clap cannot express.
+pub(super) fn refuse_conflict(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}

@@ -1,0 +1,24 @@
+//! The flags that say how any table is read.
+
+use super::READING;
+use crate::files::table::ReadOptions;
+
+#[derive(clap::Args, Debug, Clone, Default)]
+pub(in crate::cli) struct TableArgs {
+    /// Name the columns of a file with no header, such as worker,task,label
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = READING)]
+    columns: Vec<String>,
+    /// The text encoding, if it is not UTF-8, UTF-16 or Windows-1252
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    encoding: Option<String>,
+    /// The sheet of an .xlsx workbook [default: the first that looks like a table]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    sheet: Option<String>,
+}
+
+impl TableArgs {
+    pub fn options(&self) -> ReadOptions {
+        let Self { columns, encoding, sheet } = self.clone();
+        ReadOptions { encoding, sheet, columns }
+    }
+}
