@@ -11,7 +11,7 @@ pub(crate) struct Progress(Arc<Shared>);
 
 #[derive(Debug, Default)]
 struct Shared {
-    cancelled: AtomicBool,
+    cancelled: Arc<AtomicBool>,
     done: AtomicU64,
     total: AtomicU64,
     activity: Mutex<&'static str>,
@@ -46,6 +46,11 @@ impl Progress {
         if self.is_cancelled() { Err(Error::new("cancelled")) } else { Ok(()) }
     }
 
+    /// For a step within an activity: it is cancelled with this job, and leaves its status alone.
+    pub fn unreported(&self) -> Self {
+        Self(Arc::new(Shared { cancelled: self.0.cancelled.clone(), ..Shared::default() }))
+    }
+
     pub fn cancel(&self) {
         self.0.cancelled.store(true, Relaxed);
     }
@@ -60,5 +65,21 @@ impl Progress {
             activity: *self.0.activity.lock().unwrap_or_else(PoisonError::into_inner),
             fraction: (total > 0).then(|| (done as f64 / total as f64).min(1.0)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unreported_step_is_cancelled_with_its_job_and_leaves_the_status_alone() {
+        let job = Progress::default();
+        job.begin("whole", 4).unwrap();
+        let step = job.unreported();
+        step.begin("part", 1).and_then(|()| step.advance(1)).unwrap();
+        assert_eq!(job.status(), Status { activity: "whole", fraction: Some(0.0) });
+        job.cancel();
+        assert!(step.check().is_err());
     }
 }

@@ -38,7 +38,8 @@ pub(crate) fn cross_validate(
         let (training, held_out) = (dealt(false), dealt(true));
         let labels: Vec<_> = training.iter().map(|&worker| spammer[worker]).collect();
         let params = ElmParams { seed: derive_seed(params.seed, "fold", fit as u64), ..*params };
-        let elm = Elm::train(&features.select(&training), &labels, &params, &Progress::default())?;
+        let elm =
+            Elm::train(&features.select(&training), &labels, &params, &progress.unreported())?;
         progress.advance(1)?;
         let outputs = elm.outputs(features);
         Ok(Fit {

@@ -74,22 +74,7 @@ pub(crate) fn simulate_after(
     earlier: Option<&ClippingStudy>,
     progress: &Progress,
 ) -> Result<ClippingStudy> {
-    let earlier = earlier.filter(|study| study.outcome.laboratory.also_serves(scenario));
-    let outcome = Outcome::new(scenario, earlier, progress)?;
-    let Outcome { laboratory, baseline, own, windows, .. } = &outcome;
-    progress.begin("trying every window", windows.len())?;
-    // One at a time, since each holds all of its answers and is parallel within.
-    let mut trials = Vec::new();
-    for &(_, exact) in windows {
-        let known = [own].into_iter().chain(earlier.into_iter().flat_map(|study| &study.trials));
-        trials.push(Trial::reuse_or_run(known, laboratory, baseline, exact, progress)?);
-        progress.advance(1)?;
-    }
-    let rivals = match earlier {
-        Some(study) => study.rivals.clone(),
-        None => Arc::new(tradeoffs(laboratory, &rival_transformations(), progress)?),
-    };
-    Ok(ClippingStudy { outcome, trials, rivals })
+    ClippingStudy::around(Outcome::new(scenario, earlier, progress)?, scenario, earlier, progress)
 }
 
 fn rival_transformations() -> Vec<Transformation> {
@@ -114,11 +99,13 @@ fn tradeoffs(
 }
 
 impl Outcome {
-    fn new(
+    /// Keeps the trials of an `earlier` study that the scenario leaves as they were.
+    pub fn new(
         scenario: &Scenario,
         earlier: Option<&ClippingStudy>,
         progress: &Progress,
     ) -> Result<Self> {
+        let earlier = earlier.filter(|study| study.outcome.laboratory.also_serves(scenario));
         progress.begin("making scenes", 0)?;
         let laboratory = Laboratory::new(scenario);
         let settings = &laboratory.settings;
@@ -188,6 +175,31 @@ impl Outcome {
 }
 
 impl ClippingStudy {
+    /// Adds the other windows and the rivals to the `outcome` of `scenario`.
+    pub fn around(
+        outcome: Outcome,
+        scenario: &Scenario,
+        earlier: Option<&Self>,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let earlier = earlier.filter(|study| study.outcome.laboratory.also_serves(scenario));
+        let Outcome { laboratory, baseline, own, windows, .. } = &outcome;
+        progress.begin("trying every window", windows.len())?;
+        // One at a time, since each holds all of its answers and is parallel within.
+        let mut trials = Vec::new();
+        for &(_, exact) in windows {
+            let known =
+                [own].into_iter().chain(earlier.into_iter().flat_map(|study| &study.trials));
+            trials.push(Trial::reuse_or_run(known, laboratory, baseline, exact, progress)?);
+            progress.advance(1)?;
+        }
+        let rivals = match earlier {
+            Some(study) => study.rivals.clone(),
+            None => Arc::new(tradeoffs(laboratory, &rival_transformations(), progress)?),
+        };
+        Ok(Self { outcome, trials, rivals })
+    }
+
     pub fn metrics(&self) -> Metrics {
         self.outcome.metrics()
     }

@@ -108,7 +108,7 @@ impl Trial {
     ) -> Result<Arc<Self>> {
         match known.find(|trial| trial.exact.transformation == exact.transformation) {
             Some(trial) => Ok(trial.clone()),
-            None => Self::run(laboratory, baseline, exact, progress).map(Arc::new),
+            None => Self::run(laboratory, baseline, exact, &progress.unreported()).map(Arc::new),
         }
     }
 

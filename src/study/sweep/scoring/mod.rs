@@ -153,7 +153,7 @@ pub(crate) fn score_sweep(
     for &run in &runs {
         let data = recorded.data_of(run);
         let mut scored =
-            outside.within(&data).score(&Reference::of_run(&data)?, &Progress::default())?;
+            outside.within(&data).score(&Reference::of_run(&data)?, &progress.unreported())?;
         compare(&mut scored.metrics, &results, run);
         rows.insert(run, &scored.metrics);
         // The files of one program are alike, and so are the remarks on them.
