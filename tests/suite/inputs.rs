@@ -51,7 +51,7 @@ fn every_export_gives_the_same_labels_and_accounts_for_its_traps() {
         let (folder, file) = (Folder::new(), fixture(args[0]));
         let metrics = folder.json(&[&["aggregate", &file, "--out", "out"], &args[1..]].concat());
         let counts =
-            ["tasks", "workers", "answers", "answers_dropped"].map(|name| metrics[name].as_u64());
+            ["tasks", "workers", "answers", "rows_skipped"].map(|name| metrics[name].as_u64());
         assert_eq!(counts, [4, 3, 12, skipped].map(Some), "{file}");
         let (labels, workers) = (folder.read("out/labels.csv"), folder.read("out/workers.csv"));
         assert_eq!(column(&labels, "label"), ["cat", "dog", "cat", "dog"], "{file}");
@@ -80,7 +80,7 @@ fn several_questions_or_workflows_are_listed() {
     let questions = folder.refusal(&["aggregate", &file, "--workflow", "41"]);
     assert_mentions(&questions, &["`T0` \"Which pet?\" has 12 answers", "`T1`", "--question"]);
     let later = folder.json(&["aggregate", &file, "--workflow", "41", "--question", "T1"]);
-    assert_eq!((&later["answers"], &later["answers_dropped"]), (&6.into(), &7.into()));
+    assert_eq!((&later["answers"], &later["rows_skipped"]), (&6.into(), &7.into()));
 }
 
 #[test]

@@ -154,3 +154,18 @@ fn bash_completes_a_command_and_a_flag() {
     assert_eq!(complete("crowdveil agg"), "aggregate\n");
     assert_eq!(complete("crowdveil run --js"), "--json\n");
 }
+
+#[test]
+fn the_counts_mean_the_same_for_simulated_and_for_real_answers() {
+    let folder = Folder::new();
+    let counts = |args: &[&str]| {
+        let metrics = folder.json(args);
+        ["workers", "answers", "answers_dropped"].map(|name| metrics[name].as_u64().unwrap())
+    };
+    let crowd = "tasks = { count = 8, answers_per_task = 'all' }\nworkers.count = 5\n\
+                 privacy.check = false\nelm.enabled = false";
+    folder.write("s.toml", crowd).write("out.csv", "worker\nw2\n");
+    assert_eq!(counts(&["run", "s.toml", "--out", "o"]), [5, 40, 0]);
+    assert_eq!(counts(&["run", "s.toml", "--set", "answers.excluded=w2"]), [5, 40, 8]);
+    assert_eq!(counts(&["aggregate", "o/answers.csv", "--exclude-workers", "out.csv"]), [5, 40, 8]);
+}

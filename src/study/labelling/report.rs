@@ -17,9 +17,9 @@ impl Labelling {
         let iterates = self.stop() != Some(Stop::NothingToIterate);
         let mut metrics = Metrics::default();
         metrics.set("tasks", answers.tasks().len());
-        metrics.set("workers", answers.workers().len() - self.excluded().len());
-        metrics.set("answers", answers.len());
-        metrics.set("answers_dropped", dataset.skipped + dataset.answers.len() - answers.len());
+        metrics.set("workers", answers.workers().len());
+        metrics.set("answers", dataset.answers.len());
+        metrics.set("answers_dropped", dataset.answers.len() - answers.len());
         metrics.set("accuracy", self.accuracy());
         metrics.set("vote_accuracy", self.vote_accuracy());
         metrics.set("iterations", self.iteration());
@@ -35,6 +35,7 @@ impl Labelling {
         let truth = self.dataset().truth();
         let mut metrics = self.metrics();
         metrics.set("method", self.settings().method.name());
+        metrics.set("rows_skipped", self.dataset().skipped);
         metrics.set("classes", answers.classes().len());
         metrics.set("ties", self.ties());
         metrics.set("unanswered", tasks().filter(|&task| posteriors.label(task).is_none()).count());
