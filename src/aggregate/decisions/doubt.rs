@@ -34,7 +34,7 @@ impl Doubts {
             return "a gold task, whose label is known".to_owned();
         }
         let Some(label) = posteriors.label(task) else { return "nobody answered it".to_owned() };
-        let name = |class| answers.classes().get(class);
+        let name = |class| format!("\"{}\"", answers.classes().get(class));
         let (total, support) = (answers.range(task).len(), support(answers, task, label));
         let rival = votes(answers, task).into_iter().find(|vote| vote.0 != label);
         match rival {

@@ -239,7 +239,7 @@ fn doubt_runs_from_unanswered_through_tied_and_lone_to_gold() {
         .collect();
     let expected = [
         "nobody answered it",
-        "a tie between x and y",
+        r#"a tie between "x" and "y""#,
         "1 of 3 answers disagree",
         "it has only one answer",
         "all 3 answers agree",
