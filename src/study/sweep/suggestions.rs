@@ -17,7 +17,10 @@ fn listed(values: impl IntoIterator<Item = impl ToString>) -> String {
 
 pub(crate) fn suggestions(scenario: &Scenario) -> Vec<Experiment> {
     let settings = scenario.settings();
-    let methods = listed(Method::ALL.iter().map(|method| method.name()));
+    // `or` refuses more than two classes, and a file has yet to say how many it has.
+    let is_binary = !scenario.has_real_answers() && settings.tasks.classes == 2;
+    let methods = Method::ALL.iter().filter(|&&method| is_binary || method != Method::Or);
+    let methods = listed(methods);
     let methods =
         experiment("methods", "How the aggregation methods compare", &[("em.method", &methods)]);
     let mut all = Vec::new();
