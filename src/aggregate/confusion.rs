@@ -1,6 +1,7 @@
 //! How each worker's answers relate to the labels that a method settled on.
 
 use super::Posteriors;
+use super::engine::special::add;
 use crate::records::Answers;
 
 /// For each worker, the expected number of times that they gave each answer to each true class.
@@ -24,7 +25,7 @@ pub(crate) fn confusions(answers: &Answers, posteriors: &Posteriors) -> Confusio
             place
         });
         let row = posteriors.row(answer.task as usize);
-        given[place].1.iter_mut().zip(row).for_each(|(count, share)| *count += share);
+        add(&mut given[place].1, row);
     }
     Confusions { classes, columns }
 }
@@ -32,23 +33,27 @@ pub(crate) fn confusions(answers: &Answers, posteriors: &Posteriors) -> Confusio
 impl Confusions {
     /// One worker's counts, at `truth * classes + answer`.
     pub fn of_worker(&self, worker: usize) -> Vec<f64> {
-        self.summed(&self.columns[worker..=worker])
-    }
-
-    /// The whole crowd's counts, at `truth * classes + answer`.
-    pub fn of_crowd(&self) -> Vec<f64> {
-        self.summed(&self.columns)
-    }
-
-    fn summed(&self, workers: &[Vec<(u16, Vec<f64>)>]) -> Vec<f64> {
         let mut matrix = vec![0.0; self.classes * self.classes];
-        for (answer, counts) in workers.iter().flatten() {
-            for (truth, count) in counts.iter().enumerate() {
-                matrix[truth * self.classes + usize::from(*answer)] += count;
+        for (answer, counts) in &self.columns[worker] {
+            for (truth, &count) in counts.iter().enumerate() {
+                matrix[truth * self.classes + usize::from(*answer)] = count;
             }
         }
         matrix
     }
+}
+
+/// The whole crowd's counts, at `truth * classes + answer`. Its size does not grow with the crowd.
+pub(crate) fn crowd_confusion(answers: &Answers, posteriors: &Posteriors) -> Vec<f64> {
+    let classes = answers.classes().len();
+    let mut by_answer = vec![0.0; classes * classes];
+    for answer in answers.iter() {
+        add(
+            &mut by_answer[usize::from(answer.class) * classes..],
+            posteriors.row(answer.task as usize),
+        );
+    }
+    (0..by_answer.len()).map(|at| by_answer[at % classes * classes + at / classes]).collect()
 }
 
 #[cfg(test)]
@@ -58,8 +63,8 @@ mod tests {
     #[test]
     fn counts_are_the_posteriors_of_the_tasks_given_each_answer() {
         let answers = Answers::from_rows(&[("1", "a", "y"), ("2", "a", "x"), ("2", "b", "y")]);
-        let counts = confusions(&answers, &Posteriors::new(&answers, vec![0.25, 0.75, 1.0, 0.0]));
-        assert_eq!(counts.of_worker(0), [1.0, 0.25, 0.0, 0.75]);
-        assert_eq!(counts.of_crowd(), [1.0, 1.25, 0.0, 0.75]);
+        let posteriors = Posteriors::new(&answers, vec![0.25, 0.75, 1.0, 0.0]);
+        assert_eq!(confusions(&answers, &posteriors).of_worker(0), [1.0, 0.25, 0.0, 0.75]);
+        assert_eq!(crowd_confusion(&answers, &posteriors), [1.0, 1.25, 0.0, 0.75]);
     }
 }

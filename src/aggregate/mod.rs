@@ -21,7 +21,7 @@ mod vote;
 pub(crate) use aggregator::POSTERIORS;
 pub use aggregator::{Aggregator, Iteration, Stop};
 pub(crate) use check::Check;
-pub(crate) use confusion::confusions;
+pub(crate) use confusion::{confusions, crowd_confusion};
 pub use posteriors::Posteriors;
 pub(crate) use repeated::Repeated;
 pub(crate) use settings::{MOST_ITERATIONS, MOST_SMOOTHING};

@@ -3,8 +3,8 @@
 use std::io;
 
 use super::Labelling;
-use crate::aggregate::confusions;
 use crate::aggregate::decisions::{Doubts, Verdict, WorkerReport, votes_in_words};
+use crate::aggregate::{confusions, crowd_confusion};
 use crate::error::Result;
 use crate::files::answers::write_worker_list;
 use crate::files::output::{Csv, Folder};
@@ -158,7 +158,7 @@ impl Labelling {
 
     fn write_confusions(&self, folder: &mut Folder) -> Result<Vec<String>> {
         let (classes, workers) = (self.answers().classes(), self.answers().workers());
-        let counts = confusions(self.answers(), self.posteriors());
+
         let write_matrix = |csv: &mut Csv, worker: Option<&str>, matrix: &[f64]| {
             for (truth, row) in classes.iter().zip(matrix.chunks(classes.len().max(1))) {
                 let total: f64 = row.iter().sum();
@@ -175,13 +175,14 @@ impl Labelling {
         let header = ["worker", "truth", "answer", "count", "share"];
         folder.csv("crowd_confusion.csv", |csv| {
             csv.row(&header[1..])?;
-            write_matrix(csv, None, &counts.of_crowd())
+            write_matrix(csv, None, &crowd_confusion(self.answers(), self.posteriors()))
         })?;
         if workers.len().saturating_mul(classes.len().pow(2)) > MOST_CONFUSION_CELLS {
             return Ok(vec![
                 "left out confusion.csv: there are too many workers and classes".to_owned(),
             ]);
         }
+        let counts = confusions(self.answers(), self.posteriors());
         folder.csv("confusion.csv", |csv| {
             csv.row(header)?;
             let mut named = workers.iter().enumerate();

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::curves;
 use super::digest::Digest;
-use crate::aggregate::{Method, confusions};
+use crate::aggregate::{Method, crowd_confusion};
 use crate::records::Names;
 use crate::study::Run;
 use crate::study::labelling::Labelling;
@@ -93,7 +93,7 @@ impl CrowdPane {
         let Some(run) = session.run().cloned() else { return };
         self.0.update(&session.jobs, run.clone(), move |_| {
             let answers = run.labelling().answers();
-            let mut shares = confusions(answers, run.labelling().posteriors()).of_crowd();
+            let mut shares = crowd_confusion(answers, run.labelling().posteriors());
             for row in shares.chunks_mut(answers.classes().len().max(1)) {
                 let total = row.iter().sum::<f64>().max(f64::MIN_POSITIVE);
                 row.iter_mut().for_each(|count| *count /= total);
