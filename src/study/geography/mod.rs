@@ -3,6 +3,7 @@
 
 mod answers;
 mod attacks;
+mod caveats;
 mod cloaker;
 mod costs;
 mod earlier;
