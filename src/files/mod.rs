@@ -8,6 +8,7 @@ pub(crate) mod model;
 pub(crate) mod output;
 pub(crate) mod points;
 mod remarks;
+pub(crate) mod source;
 pub(crate) mod table;
 
 pub(crate) use remarks::Remarks;

@@ -6,10 +6,10 @@ use std::path::Path;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
-use super::table::{decode, read_bytes};
+use super::source::read_within;
+use super::table::decode;
 use crate::error::{Error, Result};
 use crate::limits::Limit;
-use crate::progress::Progress;
 use crate::spam::{Elm, FeatureSet, HIDDEN_UNITS, HiddenLayer, Model, Signal};
 
 /// The format also fixes what each feature means, so changing a feature needs a new one.
@@ -61,11 +61,10 @@ pub(crate) fn write_model(model: &Model, out: &mut dyn Write) -> io::Result<()> 
 }
 
 pub(crate) fn read_model(path: &Path) -> Result<Model> {
-    parse(read_bytes(path, &Progress::default())?).map_err(|error| error.in_file(path))
+    parse(read_within(path, MODEL_BYTES, RETRAIN)?).map_err(|error| error.in_file(path))
 }
 
 fn parse(bytes: Vec<u8>) -> Result<Model> {
-    MODEL_BYTES.check(bytes.len(), RETRAIN)?;
     let text = decode(bytes, None, &mut Vec::new())?;
     let refuse = |cause: String| Error::new(cause).with_remedy(RETRAIN);
     let unreadable = |error: serde_json::Error| {
@@ -112,6 +111,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::progress::Progress;
     use crate::spam::{ElmParams, Features};
 
     fn example() -> (Model, Features, String) {

@@ -27,11 +27,8 @@ pub(crate) fn read_bytes(path: &Path, progress: &Progress) -> Result<Vec<u8>> {
     let name = display_name(path);
     let read = || {
         if path == "-" {
-            if io::stdin().is_terminal() {
-                return Err(Error::new("nothing is piped in").with_remedy("name a file instead"));
-            }
             progress.begin("reading", 0)?;
-            return drain(io::stdin().lock(), 0, name, progress, |_, _| Ok(()));
+            return drain(piped_in()?, 0, name, progress, |_, _| Ok(()));
         }
         let file = File::open(path).map_err(|error| Error::io("read", path, &error))?;
         let size = file.metadata().map_or(0, |about| about.len());
@@ -41,6 +38,30 @@ pub(crate) fn read_bytes(path: &Path, progress: &Progress) -> Result<Vec<u8>> {
         drain(file, size, name, progress, |_, _| Ok(()))
     };
     read().and_then(|bytes| gunzip(bytes, name, progress)).map_err(|error| error.in_file(name))
+}
+
+/// The bytes of a kind of file that is small, of which no more than `limit` are ever read.
+pub(crate) fn read_within(path: &Path, limit: Limit, remedy: &str) -> Result<Vec<u8>> {
+    let name = display_name(path);
+    let read = || {
+        let failed = |error| Error::io("read", name, &error);
+        let reader: Box<dyn Read> = match path == "-" {
+            true => Box::new(piped_in()?),
+            false => Box::new(File::open(path).map_err(failed)?),
+        };
+        let mut bytes = Vec::new();
+        reader.take(limit.most as u64 + 1).read_to_end(&mut bytes).map_err(failed)?;
+        limit.check(bytes.len(), remedy).map(|()| bytes)
+    };
+    read().map_err(|error| error.in_file(name))
+}
+
+/// Reading a terminal would wait for ever, and would take the workbench's keys.
+fn piped_in() -> Result<impl Read> {
+    if io::stdin().is_terminal() {
+        return Err(Error::new("nothing is piped in").with_remedy("name a file instead"));
+    }
+    Ok(io::stdin().lock())
 }
 
 pub(super) fn gunzip(bytes: Vec<u8>, name: &Path, progress: &Progress) -> Result<Vec<u8>> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{DataFile, Field, Kind, Origin, SECTIONS, Scenario, Value, find_field};
+use super::{DataFile, Field, Origin, SECTIONS, Scenario, find_field};
 use crate::error::{Error, Result};
 
 impl Scenario {
@@ -60,6 +60,26 @@ impl Scenario {
         self.named_files().map(|named| named.1).collect()
     }
 
+    /// Readers advise flags. This adds the keys of `section` that stand for those in `error`.
+    pub(crate) fn with_keys_for_flags(&self, section: &str, error: Error) -> Error {
+        let Some(remedy) = error.remedy().filter(|_| self.origin().file().is_some()) else {
+            return error;
+        };
+        let words = remedy.split(|c: char| !c.is_alphanumeric() && c != '-');
+        let mut keys: Vec<_> = words
+            .filter_map(|word| {
+                Some(format!("{section}.{}", word.strip_prefix("--")?.replace('-', "_")))
+            })
+            .filter(|key| find_field(key).is_ok())
+            .collect();
+        keys.dedup();
+        if keys.is_empty() {
+            return error;
+        }
+        let remedy = format!("{remedy} (in the scenario: {})", keys.join(", "));
+        error.with_remedy(remedy)
+    }
+
     /// Fails, at the line that names it, on a file that is needed and not there.
     pub(crate) fn check_files(&self) -> Result<()> {
         let mut needed = self
@@ -75,13 +95,8 @@ impl Scenario {
     }
 
     fn named_files(&self) -> impl Iterator<Item = (&'static Field, PathBuf)> {
-        self.entries().flat_map(move |(field, value)| {
-            let paths = match (field.spec.kind, value) {
-                (Kind::Path | Kind::Paths, Value::Text(path)) => std::slice::from_ref(path),
-                (Kind::Paths, Value::List(paths)) => paths,
-                _ => &[],
-            };
-            paths.iter().filter_map(move |path| match self.origin().locate(path) {
+        self.entries().filter(|entry| entry.0.names_files()).flat_map(move |(field, value)| {
+            value.texts().iter().filter_map(move |path| match self.origin().locate(path) {
                 DataFile::Disk(path) => Some((field, path)),
                 DataFile::BuiltIn { .. } => None,
             })

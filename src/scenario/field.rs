@@ -47,6 +47,18 @@ impl Field {
         self.spec.kind.check_typed(self.name, self.spec.example).unwrap_or(Value::Unset)
     }
 
+    /// Checks a value as typed after `KEY=`. Empty text unsets an optional key.
+    pub fn check_typed(&self, typed: &str) -> Result<Value, Error> {
+        match self.spec.unset {
+            Some(_) if matches!(typed.trim(), "" | "\"\"") => Ok(Value::Unset),
+            _ => self.spec.kind.check_typed(&self.key(), typed),
+        }
+    }
+
+    pub fn names_files(&self) -> bool {
+        matches!(self.spec.kind, Kind::Path | Kind::Paths)
+    }
+
     /// `value` for the screen, where an unset key shows what that means.
     pub fn show(&self, value: &Value) -> String {
         match value {

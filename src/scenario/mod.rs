@@ -149,12 +149,8 @@ impl Scenario {
         changes: impl IntoIterator<Item = (K, V)>,
     ) -> Result<Self> {
         let check = |(key, typed): (K, V)| {
-            let (key, typed) = (key.as_ref().trim(), typed.as_ref());
-            let (_, field) = find_field(key)?;
-            match field.spec.unset {
-                Some(_) if typed.trim().is_empty() => Ok((field, Value::Unset)),
-                _ => Ok((field, field.spec.kind.check_typed(key, typed)?)),
-            }
+            let (_, field) = find_field(key.as_ref().trim())?;
+            Ok((field, field.check_typed(typed.as_ref())?))
         };
         self.with_values(changes.into_iter().map(check).collect::<Result<Vec<_>>>()?)
     }
@@ -174,13 +170,9 @@ impl Scenario {
     /// The scenario as it would be saved at `path`, with its paths still naming the same files.
     pub(crate) fn moved_to(&self, path: &Path) -> Result<Self> {
         let mut draft = Draft::new(self.text())?;
-        let rebase = |named: &String| self.origin().rebase(named, path);
-        for (field, value) in self.entries() {
-            let moved = match (field.spec.kind, value) {
-                (Kind::Path | Kind::Paths, Value::Text(one)) => Value::Text(rebase(one)),
-                (Kind::Paths, Value::List(all)) => Value::List(all.iter().map(rebase).collect()),
-                _ => continue,
-            };
+        for (field, value) in self.entries().filter(|entry| entry.0.names_files()) {
+            let mut moved = value.clone();
+            self.origin().rebase_all(&mut moved, path);
             if moved != *value {
                 draft.set(field, &moved);
             }

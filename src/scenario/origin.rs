@@ -1,11 +1,11 @@
 //! Where a scenario came from, which decides what the paths in it mean.
 
-use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use super::builtin;
 use super::document::line_of;
+use super::{Value, builtin};
 use crate::error::{Error, Result};
+use crate::files::source::read_within;
 use crate::limits::Limit;
 
 pub(crate) const SCENARIO_BYTES: Limit = Limit { things: "bytes of scenario", most: 1 << 20 };
@@ -60,8 +60,18 @@ impl Origin {
         }
     }
 
-    /// What to write for `path` in a scenario saved as `destination`, so that it names the same file.
-    pub(super) fn rebase(&self, path: &str, destination: &Path) -> String {
+    /// Rewrites `paths` for a scenario saved as `destination`, so that they name the same files.
+    pub(super) fn rebase_all(&self, paths: &mut Value, destination: &Path) {
+        match paths {
+            Value::Text(path) => *path = self.rebase(path, destination),
+            Value::List(paths) => {
+                paths.iter_mut().for_each(|path| *path = self.rebase(path, destination))
+            }
+            _ => {}
+        }
+    }
+
+    fn rebase(&self, path: &str, destination: &Path) -> String {
         let target = match self.locate(path) {
             DataFile::BuiltIn { name, .. } => return format!("{BUILT_IN_PREFIX}{name}"),
             DataFile::Disk(_) if Path::new(path).is_absolute() => return path.to_owned(),
@@ -87,16 +97,11 @@ fn real_folder(file: &Path) -> PathBuf {
 
 /// Reads a scenario's text, as any editor may have saved it. `-` is standard input.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let cap = SCENARIO_BYTES.most as u64 + 1;
-    let mut bytes = Vec::new();
-    let read = match path.to_str() {
-        Some("-") => std::io::stdin().take(cap).read_to_end(&mut bytes),
-        _ => std::fs::File::open(path).and_then(|file| file.take(cap).read_to_end(&mut bytes)),
-    };
-    read.map_err(|error| Error::io("read", path, &error))?;
-    SCENARIO_BYTES
-        .check(bytes.len(), "name a TOML scenario; answers go to `crowdveil aggregate`")
-        .map_err(|error| error.in_file(path))?;
+    let bytes = read_within(
+        path,
+        SCENARIO_BYTES,
+        "name a TOML scenario; answers go to `crowdveil aggregate`",
+    )?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);

@@ -35,6 +35,15 @@ impl Value {
         })
     }
 
+    /// The one text or the list of them that it holds.
+    pub fn texts(&self) -> &[String] {
+        match self {
+            Self::Text(text) => std::slice::from_ref(text),
+            Self::List(texts) => texts,
+            _ => &[],
+        }
+    }
+
     /// The value as a number, for plotting it.
     pub fn as_number(&self) -> Option<f64> {
         match *self {

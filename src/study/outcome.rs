@@ -86,7 +86,9 @@ pub(crate) fn inspect(scenario: &Scenario, progress: &Progress) -> Result<String
     scenario.check_files()?;
     let mut parts = Vec::new();
     if let Some(source) = Source::of(scenario) {
-        parts.push(counted(Dataset::read(&source, progress)?.answers.len(), "real answer"));
+        let dataset = Dataset::read(&source, progress)
+            .map_err(|error| scenario.with_keys_for_flags("answers", error))?;
+        parts.push(counted(dataset.answers.len(), "real answer"));
     } else if !scenario.is_clipping_only() {
         let world = geography::build_world(scenario, progress)?.world;
         parts.extend([counted(world.tasks.len(), "task"), counted(world.workers.len(), "worker")]);

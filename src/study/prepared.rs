@@ -48,8 +48,10 @@ impl Prepared {
         };
         let scenario = scenario.clone();
         if let Some(source) = Source::of(&scenario) {
-            let dataset =
-                cache.files.get_or(source.clone(), || Dataset::read(&source, progress))?;
+            let dataset = cache
+                .files
+                .get_or(source.clone(), || Dataset::read(&source, progress))
+                .map_err(|error| scenario.with_keys_for_flags("answers", error))?;
             let flagged =
                 recorded.as_ref().map(|recorded| recorded.flags_for(dataset.answers.workers()));
             return Ok(Self { scenario, simulation: None, detection: recorded, dataset, flagged });

@@ -301,3 +301,13 @@ fn standard_input_is_read_and_bad_usage_exits_with_2() {
         Printed::by(&mut folder.command(&[&["aggregate", "a.csv"], flags].concat()), 2);
     }
 }
+
+#[test]
+fn times_that_a_spreadsheet_left_as_days_still_give_seconds() {
+    let folder = Folder::new();
+    let rows = "1,a,x,45000.5,45000.50025\n2,a,y,45001.5,45001.5005\n1,b,x,45000.25,45000.2501\n";
+    folder.write("a.csv", format!("_unit_id,_worker_id,pet,_started_at,_created_at\n{rows}"));
+    let printed = folder.run(&["aggregate", "a.csv", "--out", "out"]);
+    assert_mentions(&printed.stderr, &["count of days"]);
+    assert_eq!(column(&folder.read("out/workers.csv"), "median_seconds"), ["32.5", "9"]);
+}

@@ -169,3 +169,14 @@ fn the_counts_mean_the_same_for_simulated_and_for_real_answers() {
     assert_eq!(counts(&["run", "s.toml", "--set", "answers.excluded=w2"]), [5, 40, 8]);
     assert_eq!(counts(&["aggregate", "o/answers.csv", "--exclude-workers", "out.csv"]), [5, 40, 8]);
 }
+
+#[test]
+fn a_file_that_a_scenario_cannot_read_names_the_key_that_mends_it() {
+    let folder = Folder::new();
+    folder.write("a.csv", "task,who,label\n1,a,x\n").write("s.toml", "answers.file = 'a.csv'");
+    for command in ["run", "check"] {
+        assert_mentions(&folder.refusal(&[command, "s.toml"]), &["answers.worker_column"]);
+    }
+    assert!(!folder.refusal(&["aggregate", "a.csv"]).contains("answers."));
+    folder.run(&["run", "s.toml", "--set", "answers.worker_column=who"]);
+}

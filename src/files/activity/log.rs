@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 
-use super::{ActivityOptions, Collector, Layout, preferred_column, read_times, worker_column};
+use super::{ActivityOptions, Collector, Layout, preferred_column, worker_column};
 use crate::error::{Error, Result};
 use crate::files::output::Csv;
 use crate::files::table::{Column, Table, header_key};
@@ -114,7 +114,7 @@ impl Columns {
     ) -> Result<Layout> {
         let worker = worker_column(table, options.worker_column.as_deref())?;
         let task = table.candidates(&Column::TASK).first().copied();
-        let times = read_times(table, &[self.time], options, crowd)?.concat();
+        let times = table.times(&[self.time], options.date_order)?.concat();
         let (positions, units) = self.positions(table, options)?;
         let mut tasks: HashMap<String, u32, foldhash::fast::RandomState> = HashMap::default();
         let mut cells = times.into_iter().zip(positions.into_iter().chain(std::iter::repeat(None)));

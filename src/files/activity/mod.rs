@@ -17,7 +17,7 @@ use crate::files::Remarks;
 use crate::geo::Units;
 use crate::limits::Limit;
 use crate::progress::Progress;
-use crate::records::activity::{Activity, Event, History, SECONDS_IN_HOUR};
+use crate::records::activity::{Activity, Event, History};
 use crate::records::{Names, name_order};
 use crate::text::counted;
 
@@ -69,11 +69,7 @@ pub(crate) fn read_activity(
     let (rows, workers) = (counted(rows, "row"), counted(crowd.events.len(), "worker"));
     remarks.notes.extend(table.notes());
     remarks.notes.push(format!("{file}: {rows} by {workers}, read as {}", layout.description));
-    remarks.notes.extend(
-        crowd
-            .counts_days
-            .then(|| format!("{file}: read the times as a spreadsheet's count of days")),
-    );
+
     remarks.warnings.extend(skipped.map(|warning| format!("{file}: {warning}")));
 
     let mut workers: Vec<_> = crowd.events.into_iter().collect();
@@ -95,8 +91,6 @@ struct Layout {
 struct Collector {
     events: HashMap<String, Vec<Event>, foldhash::fast::RandomState>,
     skipped: Vec<Skipped>,
-    /// Whether times were a spreadsheet's serial days.
-    counts_days: bool,
 }
 
 struct Skipped {
@@ -130,34 +124,6 @@ fn preferred_column(table: &Table, named: Option<&str>, usual: &[&str]) -> Resul
         Some(name) => table.named_column(name).map(Some),
         None => Ok(usual.iter().find_map(|name| table.find(name))),
     }
-}
-
-/// The times in `columns`, in seconds. Spreadsheets that lose a date's format leave a count of days,
-/// which as seconds would make every task instant.
-fn read_times(
-    table: &Table,
-    columns: &[usize],
-    options: &ActivityOptions,
-    crowd: &mut Collector,
-) -> Result<Vec<Vec<Option<f64>>>> {
-    /// The years 1982 to 2064.
-    const SERIAL_DAYS: std::ops::Range<f64> = 30_000.0..60_000.0;
-    const LONGEST_LOG_DAYS: f64 = 2_000.0;
-    let mut times = table.times(columns, options.date_order)?;
-    let known = || times.iter().flatten().flatten().copied();
-    let span = known().fold(f64::MIN, f64::max) - known().fold(f64::MAX, f64::min);
-    if known().all(|time| SERIAL_DAYS.contains(&time))
-        && known().any(|time| time.fract() != 0.0)
-        && span < LONGEST_LOG_DAYS
-    {
-        times
-            .iter_mut()
-            .flatten()
-            .flatten()
-            .for_each(|days| *days = (*days * 24.0 * SECONDS_IN_HOUR).round());
-        crowd.counts_days = true;
-    }
-    Ok(times)
 }
 
 fn worker_column(table: &Table, named: Option<&str>) -> Result<usize> {

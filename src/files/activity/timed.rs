@@ -1,6 +1,6 @@
 //! One row for each answer, with when it began, when it ended or how long it took.
 
-use super::{ActivityOptions, Collector, Layout, preferred_column, read_times, worker_column};
+use super::{ActivityOptions, Collector, Layout, preferred_column, worker_column};
 use crate::error::{Error, Result};
 use crate::files::answers::timed_answers;
 use crate::files::table::Table;
@@ -68,7 +68,7 @@ pub(super) fn read(
         ));
     }
     let clock: Vec<_> = start.into_iter().chain(end).collect();
-    let mut times = read_times(table, &clock, options, crowd)?.into_iter();
+    let mut times = table.times(&clock, options.date_order)?.into_iter();
     let [starts, ends] =
         [start, end].map(|column| column.and_then(|_| times.next()).unwrap_or_default());
     let durations = seconds.map(|column| table.numbers(column)).transpose()?.unwrap_or_default();

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::features;
 use crate::error::{Error, Result};
-use crate::files::table::{ReadOptions, Row, Table, decode, read_bytes};
+use crate::files::source::{display_name, read_bytes};
+use crate::files::table::{ReadOptions, Row, Table, decode};
 use crate::progress::Progress;
 
 #[derive(Debug)]
@@ -26,10 +27,9 @@ impl Sheet {
     pub fn from_bytes(path: &Path, bytes: Vec<u8>, options: &ReadOptions) -> Result<Self> {
         let mut notes = Vec::new();
         if features::begins_an_object(&bytes) {
-            let name = if path == "-" { Path::new("standard input") } else { path };
             let collection = decode(bytes.clone(), options.encoding.as_deref(), &mut notes)
                 .and_then(|text| features::to_json_lines(&text))
-                .map_err(|error| error.in_file(name))?;
+                .map_err(|error| error.in_file(display_name(path)))?;
             if let Some(features::Lines { text, projected_as }) = collection {
                 let table = Table::from_bytes(path, text, &ReadOptions::default())?;
                 return Ok(Self { table, is_geojson: true, projected_as, notes });

@@ -1,7 +1,7 @@
 //! Holds the rows of JSON and workbooks as CSV, so that one reader serves every format.
 
-use super::source::{BYTES, SMALLER, out_of_memory};
 use crate::error::Result;
+use crate::files::source::{BYTES, SMALLER, out_of_memory};
 
 /// Comma-separated text, and the line or sheet row from which each of its lines came.
 #[derive(Default)]

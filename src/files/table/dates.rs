@@ -1,12 +1,15 @@
 //! Dates and times as platforms and spreadsheets write them.
 
 use std::str::FromStr;
+use std::sync::atomic::Ordering::Relaxed;
 
 use jiff::civil::{Date, date};
 
 use super::{Table, is_missing_value, parse_number};
 use crate::error::{Error, Result};
 use crate::text::shortened;
+
+const SECONDS_IN_DAY: f64 = 86_400.0;
 
 /// Which comes first in a date such as `2/3/2015`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,7 +84,17 @@ impl Table {
             }
         }
         let side = order.map_or(DateOrder::MonthFirst as usize, |(side, _)| side);
-        Ok(readings.into_iter().map(|column| column.iter().map(|r| r[side]).collect()).collect())
+        let mut times: Vec<Vec<_>> =
+            readings.into_iter().map(|column| column.iter().map(|r| r[side]).collect()).collect();
+        if are_serial_days(times.iter().flatten().flatten().copied()) {
+            times
+                .iter_mut()
+                .flatten()
+                .flatten()
+                .for_each(|days| *days = (*days * SECONDS_IN_DAY).round());
+            self.counts_days.store(true, Relaxed);
+        }
+        Ok(times)
     }
 
     fn not_a_time(&self, cell: &str, column: usize) -> Error {
@@ -89,6 +102,18 @@ impl Table {
         Error::new(format!("`{cell}` in {name} is not a date and time"))
             .with_remedy("write it like 2024-03-16 21:34:31, or as Unix seconds")
     }
+}
+
+/// Spreadsheets that lose a date's format leave a count of days, which as seconds would make every
+/// task instant.
+fn are_serial_days(times: impl Iterator<Item = f64> + Clone) -> bool {
+    /// The years 1982 to 2064.
+    const SERIAL_DAYS: std::ops::Range<f64> = 30_000.0..60_000.0;
+    const LONGEST_LOG_DAYS: f64 = 2_000.0;
+    let span = times.clone().fold(f64::MIN, f64::max) - times.clone().fold(f64::MAX, f64::min);
+    times.clone().all(|time| SERIAL_DAYS.contains(&time))
+        && times.clone().any(|time| time.fract() != 0.0)
+        && span < LONGEST_LOG_DAYS
 }
 
 /// One cell as Unix seconds, if it is a time that can be read in only one way.

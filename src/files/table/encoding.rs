@@ -3,8 +3,8 @@
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::records::line_breaks;
-use super::source::{BYTES, SMALLER};
 use crate::error::{Error, Result};
+use crate::files::source::{BYTES, SMALLER};
 
 const NAME_IT: &str = "name its encoding with --encoding (such as shift_jis), or save it as UTF-8";
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Deserializer, Map, Value};
 
 use super::converted::Converted;
-use super::records::{COLUMNS, line_breaks};
+use super::records::{COLUMNS, ROW_BYTES, line_breaks};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 
@@ -81,6 +81,8 @@ fn invalid(error: &serde_json::Error, first_line: usize) -> Error {
 struct Columns {
     names: Vec<String>,
     positions: HashMap<String, usize>,
+    /// The length of all the names, each of which repeats the keys above it.
+    name_bytes: usize,
 }
 
 impl Columns {
@@ -97,10 +99,12 @@ impl Columns {
                 continue;
             }
             let position = *self.positions.entry(name).or_insert_with_key(|name| {
+                self.name_bytes += name.len();
                 self.names.push(name.clone());
                 self.names.len() - 1
             });
             COLUMNS.check(self.names.len(), ONE_OBJECT_EACH)?;
+            ROW_BYTES.check(self.name_bytes, "use shorter keys")?;
             if cells.len() <= position {
                 cells.resize(position + 1, String::new());
             }

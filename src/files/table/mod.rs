@@ -9,14 +9,13 @@ mod header;
 mod json;
 mod numbers;
 mod records;
-mod source;
 #[cfg(test)]
 mod tests;
 mod visiting;
 mod workbook;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 pub(crate) use columns::{Column, header_key, shape};
 pub(crate) use dates::{DateOrder, parse_time};
@@ -25,9 +24,10 @@ pub(crate) use json::json_text;
 pub(crate) use numbers::{is_missing_value, parse_number};
 
 pub(crate) use records::Row;
-pub(crate) use source::read_bytes;
 
+use super::source::{self, read_bytes};
 use crate::error::{Error, Result};
+use crate::limits::Limit;
 use crate::progress::Progress;
 use crate::text::counted;
 
@@ -62,6 +62,8 @@ pub(crate) struct Table {
     notes: Vec<String>,
     /// How many rows under the header only repeat it or draw a line.
     furniture: AtomicUsize,
+    /// Whether some times were a spreadsheet's serial days.
+    counts_days: AtomicBool,
 }
 
 impl Table {
@@ -118,6 +120,7 @@ impl Table {
             titles: None,
             notes: Vec::new(),
             furniture: AtomicUsize::new(0),
+            counts_days: AtomicBool::new(false),
         };
         if bytes.starts_with(b"PK\x03\x04") {
             let sheet = options.sheet.as_deref();
@@ -125,6 +128,7 @@ impl Table {
             (table.text, table.original_lines) = (rows.text, Some(rows.lines));
         } else {
             table.text = decode(bytes, options.encoding.as_deref(), &mut table.notes)?;
+            check_lines(&table.text)?;
             if json::is_json(&table.text) {
                 let (headers, rows) = json::convert(&table.text, progress)?;
                 (table.text, table.original_lines) = (rows.text, Some(rows.lines));
@@ -171,9 +175,23 @@ impl Table {
         let repeats = self.furniture.load(Relaxed);
         let repeats = (repeats > 0)
             .then(|| format!("skipped {} with only the header or a rule", counted(repeats, "row")));
-        let notes = self.notes.iter().chain(&self.titles).cloned().chain(repeats);
+        let days = self
+            .counts_days
+            .load(Relaxed)
+            .then(|| "read the times as a spreadsheet's count of days".to_owned());
+        let notes = self.notes.iter().chain(&self.titles).cloned().chain(repeats).chain(days);
         notes.map(|note| format!("{}: {note}", self.name.display())).collect()
     }
+}
+
+/// Counting lines is so much quicker than reading them that a vast table is refused at once.
+fn check_lines(text: &str) -> Result<()> {
+    const LINES: Limit = Limit { things: "lines under a table's header", most: 50_000_000 };
+    if text.len() <= LINES.most {
+        return Ok(());
+    }
+    let lines = [b'\n', b'\r'].map(|end| memchr::memchr_iter(end, text.as_bytes()).count());
+    LINES.check(lines[0].max(lines[1]).saturating_sub(1), source::SMALLER)
 }
 
 fn empty() -> Error {

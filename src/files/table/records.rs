@@ -9,7 +9,7 @@ use crate::limits::Limit;
 
 pub(super) const COLUMNS: Limit = Limit { things: "columns", most: 100_000 };
 
-const ROW_BYTES: Limit = Limit { things: "bytes in one row", most: 1 << 26 };
+pub(super) const ROW_BYTES: Limit = Limit { things: "bytes in one row", most: 1 << 26 };
 
 const ONE_A_LINE: &str = "keep one answer or record on each line";
 

@@ -7,9 +7,9 @@ use zip::ZipArchive;
 
 use super::converted::Converted;
 use super::dialect::{known_headers, sample};
-use super::records::{COLUMNS, Records};
-use super::source::check_unpacked;
+use super::records::{COLUMNS, ROW_BYTES, Records};
 use crate::error::{Error, Result};
+use crate::files::source::check_unpacked;
 use crate::limits::Limit;
 use crate::progress::Progress;
 
@@ -87,7 +87,7 @@ fn read_sheet(
 ) -> Result<Converted> {
     let mut reader = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
     let mut rows = Converted::default();
-    let (mut cells, mut line) = (Vec::new(), 0);
+    let (mut cells, mut line, mut row_bytes) = (Vec::new(), 0, 0);
     while let Some(cell) = reader.next_cell().map_err(unreadable)? {
         let text = cell_text(cell.get_value());
         if text.is_empty() {
@@ -97,9 +97,13 @@ fn read_sheet(
         if row != line && !cells.is_empty() {
             rows.push_row(line, &cells)?;
             cells.clear();
+            row_bytes = 0;
             progress.check()?;
         }
         line = row;
+        // Cells may all point to one long text, which the workbook holds only once.
+        row_bytes += text.len();
+        ROW_BYTES.check(row_bytes, "shorten its cells").map_err(|error| error.at_line(line))?;
         COLUMNS.check(column + 1, "remove the cells far to the right of the table")?;
         cells.resize(cells.len().max(column + 1), String::new());
         cells[column] = text;

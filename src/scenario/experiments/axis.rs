@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{GRID_POINTS, typed_value};
+use super::GRID_POINTS;
 use crate::error::{Error, Result};
 use crate::scenario::{Field, Kind, Value, find_field};
 
@@ -29,7 +29,7 @@ impl Axis {
         Self::gather(
             field,
             items.into_iter().map(|item| {
-                range(field, item).unwrap_or_else(|| Ok(vec![typed_value(field, item)?]))
+                range(field, item).unwrap_or_else(|| Ok(vec![field.check_typed(item)?]))
             }),
         )
     }

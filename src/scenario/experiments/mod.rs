@@ -45,19 +45,12 @@ impl Change {
     /// Checks a value as typed after `KEY=`. Empty text unsets an optional key.
     pub fn typed(key: &str, typed: &str) -> Result<Self> {
         let key = key.trim();
-        Ok(Self { key: key.to_owned(), value: typed_value(find_field(key)?.1, typed)? })
+        Ok(Self { key: key.to_owned(), value: find_field(key)?.1.check_typed(typed)? })
     }
 
     /// In the form that `Scenario::with_values` takes.
     pub fn entry(&self) -> Result<(&'static Field, Value)> {
         Ok((find_field(&self.key)?.1, self.value.clone()))
-    }
-}
-
-fn typed_value(field: &Field, typed: &str) -> Result<Value> {
-    match field.spec.unset {
-        Some(_) if matches!(typed.trim(), "" | "\"\"") => Ok(Value::Unset),
-        _ => field.spec.kind.check_typed(&field.key(), typed),
     }
 }
 

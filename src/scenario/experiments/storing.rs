@@ -6,7 +6,7 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, val
 
 use super::{Axis, Change, Experiment};
 use crate::error::{Error, Result};
-use crate::scenario::{Kind, Origin, Scenario, Value, find_field};
+use crate::scenario::{Origin, Scenario, Value, find_field};
 
 impl Scenario {
     /// A copy that stores `experiment`, in place of any other of its name.
@@ -55,12 +55,9 @@ impl Experiment {
             values.iter_mut().map(move |value| (key, value))
         });
         for (key, value) in changes.map(|change| (&change.key, &mut change.value)).chain(varied) {
-            let named = match (find_field(key).map(|found| found.1.spec.kind), value) {
-                (Ok(Kind::Path | Kind::Paths), Value::Text(one)) => std::slice::from_mut(one),
-                (Ok(Kind::Paths), Value::List(all)) => all,
-                _ => continue,
-            };
-            named.iter_mut().for_each(|named| *named = origin.rebase(named, path));
+            if find_field(key).is_ok_and(|found| found.1.names_files()) {
+                origin.rebase_all(value, path);
+            }
         }
         self
     }

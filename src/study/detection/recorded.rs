@@ -56,7 +56,7 @@ pub(crate) fn recorded(scenario: &Scenario, progress: &Progress) -> Result<Optio
         folds: DEFAULT_FOLDS,
         threshold: section.threshold,
     };
-    request.run(progress).map(Some)
+    request.run(progress).map(Some).map_err(|error| scenario.with_keys_for_flags("elm", error))
 }
 
 impl Request {

@@ -1,10 +1,9 @@
 //! The world of a scenario: generated, with the places and details of any point files laid over it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::crowd::world::{HOURS_IN_DAY, Hidden, Hours, World, generate};
-use crate::error::Error;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::files::points::{AxisOptions, PointFile, Sheet};
 use crate::files::table::ReadOptions;
 use crate::geo::{Point, Projection, Rect, Units};
@@ -23,15 +22,13 @@ pub(crate) struct Terrain {
     pub hidden: Hidden,
     /// What was read from files, and how.
     pub notes: Vec<String>,
-    /// The files on disk that were read.
-    pub inputs: Vec<PathBuf>,
 }
 
 /// Depends on the seed, `[map]`, `[tasks]`, `[workers]` and `spammers.ratio`.
 pub(crate) fn build_world(scenario: &Scenario, progress: &Progress) -> Result<Terrain> {
-    let (settings, mut inputs) = (scenario.settings(), Vec::new());
-    let mut open = |path: &Option<String>| {
-        path.as_deref().map(|path| open(scenario, path, &mut inputs, progress)).transpose()
+    let settings = scenario.settings();
+    let open = |path: &Option<String>| {
+        path.as_deref().map(|path| open(scenario, path, progress)).transpose()
     };
     let mut tasks = open(&settings.tasks.file)?;
     let mut workers = open(&settings.workers.file)?;
@@ -60,25 +57,17 @@ pub(crate) fn build_world(scenario: &Scenario, progress: &Progress) -> Result<Te
         place_workers(&mut world, file)?;
     }
     let notes = tasks.into_iter().chain(workers).flat_map(|file| file.notes).collect();
-    Ok(Terrain { world, hidden, notes, inputs })
+    Ok(Terrain { world, hidden, notes })
 }
 
-fn open(
-    scenario: &Scenario,
-    path: &str,
-    inputs: &mut Vec<PathBuf>,
-    progress: &Progress,
-) -> Result<PointFile> {
+fn open(scenario: &Scenario, path: &str, progress: &Progress) -> Result<PointFile> {
     let options = ReadOptions::default();
     let sheet = match scenario.origin().locate(path) {
         DataFile::BuiltIn { name, content } => {
             Sheet::from_bytes(Path::new(name), content.into(), &options)
         }
 
-        DataFile::Disk(path) => {
-            inputs.push(path.clone());
-            Sheet::open(&path, &options, progress)
-        }
+        DataFile::Disk(path) => Sheet::open(&path, &options, progress),
     };
     PointFile::read(sheet?, &AxisOptions::default())
 }

@@ -1,5 +1,6 @@
 //! The closed forms for the majority vote: Eq. 14 to 16 of Zeng et al. (2019).
 
+use crate::crowd::assign::AssignMethod;
 use crate::scenario::{Scenario, Settings};
 use crate::statistics::ln_choose;
 
@@ -69,7 +70,7 @@ fn voters(scenario: &Scenario) -> Option<(usize, usize)> {
         return None;
     }
     let spammers = (spammers.ratio * workers.count as f64).round() as usize;
-    let is_random = scenario.value("assignment.method").ok()?.to_string() == "random";
+    let is_random = scenario.settings().assignment.method == AssignMethod::Random;
     match tasks.answers_per_task.count() {
         None => Some((workers.count - spammers, spammers)),
         Some(each) => (is_random && spammers == 0).then_some((each.min(workers.count), 0)),

@@ -8,12 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::files::output::save;
+use crate::files::source::read_within;
+use crate::limits::Limit;
 use crate::scenario::experiments::{Axis, Experiment};
-use crate::scenario::{DataFile, Kind, Scenario, Value, find_field};
+use crate::scenario::{DataFile, Scenario, Value, find_field};
 use crate::study::sweep::{Grid, Plan};
 
 pub(super) const FILE: &str = "sweep.json";
 const FORMAT: u64 = 1;
+const BYTES: Limit = Limit { things: "bytes of sweep.json", most: 16 << 20 };
+const RESTORE: &str = "restore the file, or sweep into a new folder";
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -37,10 +41,10 @@ impl Manifest {
             return Ok(Self { repeats: plan.grid.repeats, ..merged.clone() });
         }
         let mut files = BTreeMap::new();
-        for (field, value) in plan.base.entries().filter(|entry| names_files(entry.0.spec.kind)) {
+        for (field, value) in plan.base.entries().filter(|entry| entry.0.names_files()) {
             let varied = plan.experiment.axis_of(&field.key()).map(|axis| &plan.grid.axes[axis]);
             let values = varied.map_or(std::slice::from_ref(value), |axis| &axis.values);
-            let digests = values.iter().flat_map(paths).map(|path| digest(&plan.base, path));
+            let digests = values.iter().flat_map(Value::texts).map(|path| digest(&plan.base, path));
             let digests = digests.collect::<Result<Vec<_>>>()?;
             files.extend((!digests.is_empty()).then(|| (field.key(), digests)));
         }
@@ -51,7 +55,7 @@ impl Manifest {
         let settings = plan.base.entries().filter(|(field, value)| {
             let is_varied = plan.experiment.axis_of(&field.key()).is_some();
             let is_used = plan.points().iter().any(|point| point.uses_section(field.section));
-            is_used && !is_varied && !names_files(field.spec.kind) && **value != Value::Unset
+            is_used && !is_varied && !field.names_files() && **value != Value::Unset
         });
         Self {
             format: FORMAT,
@@ -74,7 +78,7 @@ impl Manifest {
         if !path.exists() {
             return Ok(None);
         }
-        let bytes = fs::read(&path).map_err(|error| Error::io("read", &path, &error))?;
+        let bytes = read_within(&path, BYTES, RESTORE)?;
         Self::parse(&bytes).map(Some).map_err(|error| error.in_file(&path))
     }
 
@@ -85,7 +89,7 @@ impl Manifest {
         }
         let damaged = |error: serde_json::Error| {
             Error::new(format!("this is not the record of a sweep: {error}"))
-                .with_remedy("restore the file, or sweep into a new folder")
+                .with_remedy(RESTORE)
                 .at_line(error.line())
         };
         let Versioned { format } = serde_json::from_slice(bytes).map_err(damaged)?;
@@ -110,11 +114,11 @@ impl Manifest {
         let varying = Experiment::varying(axes.collect::<Result<_>>()?);
         let experiment = Experiment { repeats: self.repeats, ..varying };
         experiment.check()?;
-        let seed =
-            self.settings.get("seed").and_then(|seed| seed.parse().ok()).ok_or_else(|| {
-                Error::new("the seed is missing")
-                    .with_remedy("restore the file, or use a new folder")
-            })?;
+        let seed = self
+            .settings
+            .get("seed")
+            .and_then(|seed| seed.parse().ok())
+            .ok_or_else(|| Error::new("the seed is missing").with_remedy(RESTORE))?;
         Ok(Grid { axes: experiment.vary, repeats: self.repeats, seed })
     }
 
@@ -151,18 +155,6 @@ impl Manifest {
             || Some(find_field(key).ok().filter(|_| has_table())?.1.default_value().to_string());
         let value = self.settings.get(key).cloned().or_else(default);
         value.filter(|text| !text.is_empty()).unwrap_or("unset".into())
-    }
-}
-
-fn names_files(kind: Kind) -> bool {
-    matches!(kind, Kind::Path | Kind::Paths)
-}
-
-fn paths(value: &Value) -> &[String] {
-    match value {
-        Value::Text(path) => std::slice::from_ref(path),
-        Value::List(paths) => paths,
-        _ => &[],
     }
 }
 

@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 use super::Estimate;
 use crate::error::{Error, Result};
 use crate::limits::Limit;
+use crate::privacy::CloakMethod;
 use crate::progress::Progress;
 use crate::scenario::{Scenario, Value};
 use crate::study;
@@ -171,7 +172,7 @@ pub(crate) fn check_applies(scenario: &Scenario, question: Question) -> Result<(
         return refuse("a recommendation needs a simulated crowd", remedy);
     }
     if matches!(question, Question::LargestK { which: WhichK::Workers, .. })
-        && scenario.value("privacy.worker_method")?.to_string() == "laplace"
+        && scenario.settings().privacy.worker_method == CloakMethod::Laplace
     {
         let remedy = "choose another privacy.worker_method, or sweep privacy.epsilon";
         return refuse("laplace noise has no k", remedy);

@@ -2,6 +2,7 @@
 
 use super::{Judged, Question, Recommendation, Trial, WhichK};
 use crate::files::figure::Bar;
+use crate::scenario::sections::assignment::Positions;
 use crate::study::sweep::Estimate;
 use crate::text::{counted, percent};
 
@@ -100,7 +101,7 @@ impl Recommendation {
         let losses = || self.trials.iter().filter_map(|trial| trial.loss);
         let worst = losses().map(|loss| loss.bar().high).fold(0.0, f64::max);
         let because = match which {
-            WhichK::Workers if self.setting("assignment.positions") != "cloaked" => {
+            WhichK::Workers if settings.assignment.positions == Positions::Exact => {
                 ", because tasks are assigned on exact positions".to_owned()
             }
             WhichK::Answers if !settings.privacy.check => {
