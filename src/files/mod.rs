@@ -9,6 +9,7 @@ pub(crate) mod output;
 pub(crate) mod points;
 mod remarks;
 pub(crate) mod source;
+mod spammer_marks;
 pub(crate) mod table;
 
 pub(crate) use remarks::Remarks;

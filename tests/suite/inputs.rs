@@ -199,6 +199,7 @@ fn excluding_workers_shows_what_changes_and_what_is_left_short() {
         "b\nc\nzed\n",
         "Worker ID,why\nb,\nc,\nzed,\n",
         "worker,verdict\na,keep\nb,block\nc,block\nzed,block\n",
+        "worker,is_spammer\na,0.0\nb,1.0\nc,1.0\nd,\nzed,1.0\n",
         "worker,score,spammer\na,0,false\nb,1,true\nc,1,true\nzed,1,true\n",
     ] {
         let said = folder.write("x.txt", list).run(&args).stderr;
@@ -310,4 +311,14 @@ fn times_that_a_spreadsheet_left_as_days_still_give_seconds() {
     let printed = folder.run(&["aggregate", "a.csv", "--out", "out"]);
     assert_mentions(&printed.stderr, &["count of days"]);
     assert_eq!(column(&folder.read("out/workers.csv"), "median_seconds"), ["32.5", "9"]);
+}
+
+#[test]
+fn a_list_that_would_exclude_the_wrong_workers_or_all_is_refused() {
+    let folder = with_rows("1,a,x 1,b,y");
+    let refusal = |list| {
+        folder.write("x.csv", list).refusal(&["aggregate", "a.csv", "--exclude-workers", "x.csv"])
+    };
+    assert_mentions(&refusal("worker,trusted\na,yes\nb,no\n"), &["x.csv:1", "`trusted`"]);
+    assert_mentions(&refusal("worker\na\nb\n"), &["x.csv", "every worker"]);
 }

@@ -3,25 +3,10 @@
 use super::{preferred_column, worker_column};
 use crate::error::{Error, Result};
 use crate::files::Remarks;
-use crate::files::table::{Column, Table, is_missing_value, parse_number};
+use crate::files::spammer_marks::{SPAMMER, parse_mark};
+use crate::files::table::Table;
 use crate::records::Names;
 use crate::text::{counted, shortened};
-
-const SPAMMER: Column = Column {
-    role: "spammer",
-    flag: "--label-column",
-    aliases: &[
-        "spammer",
-        "isspammer",
-        "spam",
-        "isspam",
-        "label",
-        "verdict",
-        "blocked",
-        "class",
-        "truth",
-    ],
-};
 
 /// For each of `workers`, whether they are a spammer, where the table says.
 ///
@@ -48,7 +33,7 @@ pub(crate) fn read_spammer_labels(
     let (mut labels, mut unknown) = (vec![None; workers.len()], Vec::new());
     table.for_each_row(|row| {
         let name = row.get(worker);
-        let Some(spammer) = label.map_or(Ok(Some(true)), |column| parse_label(row.get(column)))?
+        let Some(spammer) = label.map_or(Ok(Some(true)), |column| parse_mark(row.get(column)))?
         else {
             return Ok(());
         };
@@ -88,21 +73,4 @@ pub(crate) fn read_spammer_labels(
         labels.iter_mut().for_each(|label| *label = label.or(Some(false)));
     }
     Ok(labels)
-}
-
-/// The verdicts of a worker report serve as labels too.
-fn parse_label(cell: &str) -> Result<Option<bool>> {
-    match cell.to_lowercase().as_str() {
-        "true" | "t" | "yes" | "y" | "spammer" | "spam" | "block" | "blocked" => Ok(Some(true)),
-        "false" | "f" | "no" | "n" | "honest" | "ham" | "ok" | "keep" => Ok(Some(false)),
-        _ if parse_number(cell) == Some(1.0) => Ok(Some(true)),
-        _ if parse_number(cell) == Some(0.0) => Ok(Some(false)),
-        "review" | "not enough evidence" | "unknown" | "?" => Ok(None),
-        _ if is_missing_value(cell) => Ok(None),
-        _ => Err(Error::new(format!(
-            "`{}` does not say whether this worker is a spammer",
-            shortened(cell, 40)
-        ))
-        .with_remedy("write 1 for a spammer and 0 for an honest worker, or leave it empty")),
-    }
 }

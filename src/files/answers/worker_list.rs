@@ -8,10 +8,11 @@ use super::known::find_id;
 use crate::error::{Error, Result};
 use crate::files::Remarks;
 use crate::files::output::Csv;
+use crate::files::spammer_marks::{SPAMMER, parse_mark};
 use crate::files::table::{Column, Row, Table};
 use crate::progress::Progress;
 use crate::records::Names;
-use crate::text::{counted, listed, shortened};
+use crate::text::{counted, listed};
 
 /// The numbers of the `workers` that the file at `path` lists.
 ///
@@ -37,19 +38,12 @@ pub(crate) fn read_worker_list(
     } else if column.is_none() {
         return Err(table.missing(&role));
     }
-    let (verdict, spammer) = (table.find("verdict"), table.find("spammer"));
-    let is_meant = |row: &Row| match (verdict, spammer) {
-        (Some(at), _) => Ok(row.get(at).eq_ignore_ascii_case("block")),
-        (None, Some(at)) => match row.get(at).to_lowercase().as_str() {
-            "1" | "true" | "yes" => Ok(true),
-            "0" | "false" | "no" | "" => Ok(false),
-            other => Err(Error::new(format!(
-                "`{}` does not say whether this is a spammer",
-                shortened(other, 40)
-            ))
-            .with_remedy("write 1 or 0")),
-        },
-        (None, None) => Ok(true),
+    let marks = SPAMMER.aliases.iter().find_map(|name| table.find(name));
+    if let (None, Some(column)) = (marks, column) {
+        refuse_other_marks(&table, column)?;
+    }
+    let is_meant = |row: &Row| {
+        marks.map_or(Ok(true), |at| parse_mark(row.get(at)).map(|mark| mark == Some(true)))
     };
     let (mut found, mut unknown) = (Vec::new(), Vec::new());
     table.for_each_row(|row| {
@@ -63,11 +57,19 @@ pub(crate) fn read_worker_list(
         }
         Ok(())
     })?;
+    found.sort_unstable();
+    found.dedup();
+    if found.len() == workers.len() {
+        let error = Error::new("it lists every worker, so no answer would be left");
+        return Err(error.with_remedy("list only the workers to leave out").in_file(table.name()));
+    }
     let file = table.name().display();
     remarks.notes.extend(table.notes());
-    if verdict.or(spammer).is_some() {
-        let which = if verdict.is_some() { "whose verdict is block" } else { "marked as spammers" };
-        remarks.notes.push(format!("{file}: only the workers {which} are excluded"));
+    if let Some(marks) = marks {
+        remarks.notes.push(format!(
+            "{file}: only the workers whom {} marks as spammers are excluded",
+            table.column_name(marks)
+        ));
     }
     if !unknown.is_empty() {
         let (count, names) =
@@ -75,6 +77,25 @@ pub(crate) fn read_worker_list(
         remarks.warnings.push(format!("{file}: it lists {count} with no answers here: {names}"));
     }
     Ok(found)
+}
+
+/// A column that sorts the workers into two kinds shows that not all of them are meant.
+fn refuse_other_marks(table: &Table, workers: usize) -> Result<()> {
+    let rows = table.preview(200);
+    let has_both_marks = |&column: &usize| {
+        let marks: Result<Vec<_>> = rows.iter().map(|row| parse_mark(row.get(column))).collect();
+        marks.is_ok_and(|marks| marks.contains(&Some(true)) && marks.contains(&Some(false)))
+    };
+    match (0..table.headers().len()).filter(|&column| column != workers).find(has_both_marks) {
+        Some(column) => Err(table.header_error(
+            format!(
+                "{} sorts the workers in two, and it is unclear which to exclude",
+                table.column_name(column)
+            ),
+            "list only those to exclude, or call the column `spammer` and write 1 for them",
+        )),
+        None => Ok(()),
+    }
 }
 
 /// Writes workers, each with the reason for listing them, as [`read_worker_list`] reads them.
