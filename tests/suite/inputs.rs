@@ -322,3 +322,20 @@ fn a_list_that_would_exclude_the_wrong_workers_or_all_is_refused() {
     assert_mentions(&refusal("worker,trusted\na,yes\nb,no\n"), &["x.csv:1", "`trusted`"]);
     assert_mentions(&refusal("worker\na\nb\n"), &["x.csv", "every worker"]);
 }
+
+#[test]
+fn columns_in_another_order_are_never_taken_for_the_first_one() {
+    let folder = Folder::new();
+    folder.write("bare.csv", "a,t1,x\nb,t1,x\n").write("own.csv", "task,worker,label\nt2,a,y\n");
+    let both = folder.run(&["aggregate", "bare.csv", "own.csv", "--columns", "worker,task,label"]);
+    assert_eq!(column(&both.stdout, "task"), ["t1", "t2"]);
+
+    folder.write("joined.csv", "task,worker,label\nt1,a,x\nworker,task,label\na,t2,y\n");
+    assert_mentions(
+        &folder.refusal(&["aggregate", "joined.csv"]),
+        &["joined.csv:3", "another order"],
+    );
+
+    folder.write("survey.csv", "worker,t1,t2\nann,yes,no\nbo,yes,no\ncy,no,no\n");
+    assert_mentions(&folder.refusal(&["aggregate", "survey.csv", "--wide"]), &["transpose"]);
+}

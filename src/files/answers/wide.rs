@@ -74,6 +74,17 @@ pub(super) fn read(
     if options.raters.is_empty() {
         refuse_unless_raters(table, &sample, &raters)?;
     }
+    if let Some(column) = task.filter(|at| {
+        options.task_columns.is_empty() && table.candidates(&Column::WORKER).contains(at)
+    }) {
+        return Err(table.header_error(
+            format!(
+                "{} suggests a row for each worker, but a wide table has one for each task",
+                table.column_name(column)
+            ),
+            "transpose it; or if the rows are tasks, name their column with --task-column",
+        ));
+    }
     let workers = worker_names(table, &raters)?;
     let others = (0..table.headers().len()).filter(|at| Some(*at) != task && !raters.contains(at));
     let others: Vec<_> = others.filter(|&at| !sample.columns[at].is_empty()).collect();

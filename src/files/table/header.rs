@@ -1,8 +1,10 @@
 //! Decides which row is the header, and where the rows under it begin.
 
+use std::collections::BTreeSet;
+
 use super::dialect::{self, Sampled};
 use super::records::{Records, Row};
-use super::{Table, empty};
+use super::{Table, empty, header_key};
 use crate::error::Result;
 use crate::text::{counted, shortened};
 
@@ -32,12 +34,21 @@ impl Table {
         self.body = (records.offset, records.line);
         self.header_line = self.original_line(first.line);
         self.titles = title_note(titles);
+        // Among several files, one that has these names as its header may have another order.
+        let keys =
+            |cells: &mut dyn Iterator<Item = &str>| cells.map(header_key).collect::<BTreeSet<_>>();
+        let is_own_header =
+            has_header && keys(&mut first.cells()) == keys(&mut names.iter().map(String::as_str));
         self.named_by_user = !names.is_empty();
         if self.named_by_user {
-            self.headers = names.to_vec();
+            self.headers = if is_own_header {
+                first.cells().map(str::to_owned).collect()
+            } else {
+                names.to_vec()
+            };
             // Cells beyond the names are other columns only if the first row has them too.
             self.headers.resize(names.len().max(first.width().min(widest)), String::new());
-            if has_header {
+            if has_header && !is_own_header {
                 self.notes.push(format!("skipped the header on line {}", self.header_line));
             }
         } else {

@@ -64,6 +64,12 @@ impl Table {
             row.line = self.original_line(row.line);
             if self.is_header(row, reach) || row.is_rule(reach) {
                 *furniture += 1;
+            } else if self.is_reordered_header(row, reach) {
+                let error =
+                    Error::new("this row is the header again, with its columns in another order");
+                return Err(error
+                    .with_remedy("give the files that were joined here one by one")
+                    .at_line(row.line));
             } else if reach > self.headers.len() {
                 return Err(self.too_long(reach).at_line(row.line));
             } else {
@@ -90,6 +96,15 @@ impl Table {
             && row.get(reach - 1) == self.headers.get(reach - 1).map_or("", |header| header)
             && self.headers.iter().enumerate().all(|(at, header)| row.get(at) == header)
             && self.headers.iter().any(is_name)
+    }
+
+    #[inline]
+    fn is_reordered_header(&self, row: &Row, reach: usize) -> bool {
+        let is_header = |cell: &str| self.headers.iter().any(|header| header == cell);
+        reach == self.headers.len()
+            && is_header(row.get(0))
+            && dialect::known_headers(row) >= 2
+            && self.headers.iter().all(|header| row.cells().any(|cell| cell == header))
     }
 
     #[inline]
