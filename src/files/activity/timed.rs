@@ -71,7 +71,7 @@ pub(super) fn read(
     let mut times = table.times(&clock, options.date_order)?.into_iter();
     let [starts, ends] =
         [start, end].map(|column| column.and_then(|_| times.next()).unwrap_or_default());
-    let durations = seconds.map(|column| table.numbers(column)).transpose()?.unwrap_or_default();
+    let durations = seconds.map(|column| table.durations(column)).transpose()?.unwrap_or_default();
 
     let mut number = 0;
     table.for_each_row(|row| {

@@ -217,7 +217,7 @@ impl Timing {
                 .collect())
         };
         let read = match (self.seconds, self.span) {
-            (Some(column), _) => table.numbers(column),
+            (Some(column), _) => table.durations(column),
             (None, Some(span)) => durations(span),
             (None, None) => Ok(Vec::new()),
         };

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use jiff::civil::{Date, date};
 
+use super::numbers::{ambiguous_comma, is_ambiguous};
 use super::{Table, is_missing_value, parse_number};
 use crate::error::{Error, Result};
 use crate::text::shortened;
@@ -49,6 +50,9 @@ impl Table {
         self.for_each_row(|row| {
             for (&column, readings) in columns.iter().zip(&mut readings) {
                 let cell = row.get(column);
+                if self.delimiter != b';' && is_ambiguous(cell) {
+                    return Err(ambiguous_comma(cell));
+                }
                 let reading = read_time(cell).unwrap_or_default();
                 match reading {
                     [None, None] if is_missing_value(cell) => {}
@@ -122,6 +126,13 @@ pub(crate) fn parse_time(cell: &str) -> Option<f64> {
 }
 
 fn read_time(cell: &str) -> Option<Readings> {
+    // As milliseconds, 20240316213431 would be in the 27th century.
+    if cell.len() == 14 && cell.starts_with("20") && cell.bytes().all(|byte| byte.is_ascii_digit())
+    {
+        let [year, month, day, hour, minute, second] =
+            [0..4, 4..6, 6..8, 8..10, 10..12, 12..14].map(|digits| &cell[digits]);
+        return read_time(&format!("{year}-{month}-{day} {hour}:{minute}:{second}"));
+    }
     if let Some(number) = parse_number(cell) {
         // In seconds these would be after the year 5000, so they count a finer unit.
         let units = [(1e17, 1e9), (1e14, 1e6), (1e11, 1e3), (0.0, 1.0)];

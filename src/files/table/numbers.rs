@@ -14,8 +14,13 @@ pub(crate) fn parse_number(cell: &str) -> Option<f64> {
 }
 
 /// Whether the one comma in `cell` could mark either thousands or decimals.
-fn is_ambiguous(cell: &str) -> bool {
+pub(super) fn is_ambiguous(cell: &str) -> bool {
     cell.contains(',') && ['.', ','].iter().all(|&mark| with_decimal_mark(cell, mark).is_some())
+}
+
+pub(super) fn ambiguous_comma(cell: &str) -> Error {
+    Error::new(format!("the comma in `{cell}` could mark thousands or decimals"))
+        .with_remedy("write decimals with a point, and thousands with no mark")
 }
 
 fn with_decimal_mark(cell: &str, mark: char) -> Option<f64> {
@@ -46,7 +51,32 @@ pub(crate) fn is_missing_value(cell: &str) -> bool {
     marks.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
 }
 
+/// `1:30` or `0:01:30`, in seconds.
+fn parse_clock(cell: &str) -> Option<f64> {
+    let add = |sum: f64, field: &str| Some(60.0 * sum + parse_number(field).filter(|&n| n >= 0.0)?);
+    cell.split(':').try_fold(0.0, add).filter(|_| cell.matches(':').count() <= 2)
+}
+
 impl Table {
+    /// As [`Self::numbers`], for seconds that a spreadsheet may show as a clock does.
+    pub fn durations(&self, column: usize) -> Result<Vec<Option<f64>>> {
+        if !self.preview(200).iter().any(|row| row.get(column).contains(':')) {
+            return self.numbers(column);
+        }
+        let mut durations = Vec::new();
+        self.for_each_row(|row| {
+            let (cell, seconds) = (row.get(column), parse_clock(row.get(column)));
+            if seconds.is_none() && !is_missing_value(cell) {
+                let (cell, name) = (shortened(cell, 40), self.column_name(column));
+                return Err(Error::new(format!("`{cell}` in {name} is not a duration"))
+                    .with_remedy("write seconds, such as 90 or 0:01:30"));
+            }
+            durations.push(seconds);
+            Ok(())
+        })?;
+        Ok(durations)
+    }
+
     /// Every row's number in `column`. `None` for an empty cell or a mark such as `NA`.
     pub fn numbers(&self, column: usize) -> Result<Vec<Option<f64>>> {
         let mut numbers = Vec::new();
@@ -76,12 +106,7 @@ impl Table {
         }
         for (row, line, cell) in ambiguous {
             if !saw_point {
-                let cause = format!("the comma in `{cell}` could mark thousands or decimals");
-                let remedy = "write decimals with a point, and thousands with no mark";
-                return Err(Error::new(cause)
-                    .with_remedy(remedy)
-                    .in_file(&self.name)
-                    .at_line(line));
+                return Err(ambiguous_comma(&cell).in_file(&self.name).at_line(line));
             }
             numbers[row] = with_decimal_mark(&cell, '.');
         }

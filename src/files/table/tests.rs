@@ -213,3 +213,16 @@ proptest! {
         prop_assert!(parse_number(&cell).into_iter().chain(parse_time(&cell)).all(f64::is_finite));
     }
 }
+
+#[test]
+fn times_without_separators_and_durations_with_them_are_read() {
+    let table = |rows: &str| {
+        Table::from_bytes("a.csv", format!("worker,time\n{rows}"), &ReadOptions::default()).unwrap()
+    };
+    // `date -u -d '2024-01-01 10:01:30' +%s`
+    assert_eq!(table("a,20240101100130").times(&[1], None), Ok(vec![vec![Some(1_704_103_290.0)]]));
+    assert_eq!(table("a,\"27,799\"").times(&[1], None).unwrap_err().line(), Some(2));
+    let durations = table("a,0:01:30\nb,2:05.5\nc,NA\nd,1:00:00").durations(1);
+    assert_eq!(durations, Ok(vec![Some(90.0), Some(125.5), None, Some(3600.0)]));
+    assert!(table("a,1:30\nb,soon").durations(1).is_err());
+}
