@@ -1,6 +1,5 @@
 //! `crowdveil aggregate`: answers in, labels out.
 
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -112,7 +111,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     }
     if args.json {
         console::print_json(&metrics(&labelling, exclusion.as_ref()))?;
-    } else if args.out.is_none() || !io::stdout().is_terminal() {
+    } else if console::wants_table(args.out.as_deref()) {
         args.print_table(&labelling)?;
     }
     Ok(())

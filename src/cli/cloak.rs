@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, ValueEnum};
 
-use super::console::{note, print_json, print_table, to_stdout, warn, with_progress};
+use super::console::{note, print_json, print_table, to_stdout, wants_table, warn, with_progress};
 use super::flags::{
     READING, TableArgs, VERBATIM, count_in, number_in, one_of, refuse_conflict, units,
 };
-use crate::error::Result;
-use crate::files::output::save_folder;
+use crate::error::{Error, Result};
+use crate::files::output::{Csv, save_folder};
 use crate::files::points::{AxisOptions, IdentityOptions, Listing};
 use crate::geo::Units;
 use crate::privacy::{Assessment, CloakMethod, CloakParams, EPSILON_RANGE, GRID_M_RANGE, POINTS};
@@ -40,7 +40,7 @@ pub(super) struct Args {
     k: Option<usize>,
     /// Add noise instead, with this privacy loss for each km. It moves points 2/X km on average
     #[arg(long, value_name = "X", group = "strength", value_parser = number_in(EPSILON_RANGE), allow_negative_numbers = true)]
-    #[arg(conflicts_with_all = ["previous", "max_diagonal_km", "compare"])]
+    #[arg(conflicts_with_all = ["previous", "max_diagonal_km", "grid_m", "compare"])]
     epsilon: Option<f64>,
     /// How to hide them [default: compact, or laplace with --epsilon]
     #[arg(long, value_name = "NAME", value_parser = one_of(&CloakMethod::ALL, CloakMethod::name))]
@@ -190,6 +190,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         return Ok(print_json(&released.metrics())?);
     }
+    if !wants_table(args.out.as_deref()) {
+        return Ok(());
+    }
     if !args.publish {
         note("an id beside its box is private: keep this output, and share that of --publish");
     }
@@ -202,6 +205,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 
 fn write_folder(dir: &Path, args: &Args, released: &RealRelease) -> Result<Vec<String>> {
     let inputs: Vec<_> = args.previous.iter().chain([&args.points]).collect();
+    refuse_other_release(dir, args, released)?;
     save_folder(dir, &inputs, args.verbatim, |folder| {
         for (name, listing) in
             [("private", released.rows()), ("public", Listing::Groups(&released.release))]
@@ -215,6 +219,26 @@ fn write_folder(dir: &Path, args: &Args, released: &RealRelease) -> Result<Vec<S
         }
         released.metrics().write(folder)
     })
+}
+
+/// The next release needs the last one's private rows, and two public ones side by side undo each
+/// other. Only the very same release may be written again.
+fn refuse_other_release(dir: &Path, args: &Args, released: &RealRelease) -> Result<()> {
+    for (format, name) in [(Format::Csv, "private.csv"), (Format::Geojson, "private.geojson")] {
+        let path = dir.join(name);
+        let Ok(old) = std::fs::read(&path) else { continue };
+        let mut new = Vec::new();
+        let written = match format {
+            Format::Csv => released.rows().write_csv(&mut Csv::new(&mut new, args.verbatim)),
+            Format::Geojson => released.rows().write_geojson(&mut new),
+        };
+        if written.is_err() || new != old {
+            return Err(Error::new("this is another release, which --previous may need")
+                .with_remedy("choose a new folder, or remove this one yourself")
+                .in_file(path));
+        }
+    }
+    Ok(())
 }
 
 fn print_comparison(methods: &[(CloakMethod, Assessment)]) -> Result<()> {

@@ -36,6 +36,11 @@ pub(super) fn print_table(
     })
 }
 
+/// Whether to print a table, which is not wanted on the screen if it is also in an `out` folder.
+pub(super) fn wants_table(out: Option<&Path>) -> bool {
+    out.is_none() || !io::stdout().is_terminal()
+}
+
 /// Prints a readable report.
 pub(super) fn print_lines<S: AsRef<str>>(lines: impl IntoIterator<Item = S>) -> Result<()> {
     to_stdout(|out| {

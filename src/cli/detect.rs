@@ -132,19 +132,23 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     console::note(detection.summary(detection.threshold));
 
     let metrics = detection.full_metrics();
-    if let Some(path) = &args.save_model {
-        save(path, |out| write_model(&detection.model, out))?;
-        console::note(format!("saved the model as {}", path.display()));
-    }
     if let Some(dir) = &args.out {
         let notes = save_folder(dir, &request.inputs(), args.verbatim, |folder| {
+            folder.sometimes_has(&["roc.csv"]);
             detection.write(folder)?;
             metrics.write(folder)
         })?;
         notes.iter().for_each(console::note);
     }
+    if let Some(path) = &args.save_model {
+        save(path, |out| write_model(&detection.model, out))?;
+        console::note(format!("saved the model as {}", path.display()));
+    }
     if args.json {
         return Ok(console::print_json(&metrics)?);
     }
-    Ok(console::print_table(args.verbatim, |csv| detection.write_scores(csv))?)
+    if console::wants_table(args.out.as_deref()) {
+        console::print_table(args.verbatim, |csv| detection.write_scores(csv))?;
+    }
+    Ok(())
 }

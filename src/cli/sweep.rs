@@ -88,7 +88,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             Some(out) => {
                 report.push(format!("{}: {}", out.display(), counted(results.runs().len(), "run")));
             }
-            None => args.print(&results)?,
+            None if args.summary || console::wants_table(args.out.as_deref()) => {
+                args.print(&results)?
+            }
+            None => {}
         }
     }
     Ok(console::print_lines(report)?)

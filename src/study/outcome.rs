@@ -36,6 +36,15 @@ const ALWAYS_NAMED: [&str; 20] = [
     "privacy_information_gain",
 ];
 
+/// The tables that depend on the kind of scenario.
+#[rustfmt::skip]
+const SOMETIMES_WRITTEN: &[&str] = &[
+    "labels.csv", "answers.csv", "truth.csv", "screening.csv", "task_positions.csv",
+    "worker_positions.csv", "worker_cloaks.csv", "visits.csv", "elm.csv", "roc.csv", "activity.csv",
+    "spammers.csv", "windows.csv", "aggregators.csv", "abilities.csv", "protocols.csv",
+    "pinned.toml", "comparison.csv",
+];
+
 /// Where both studies count `tasks`, `workers` and `answers`, the crowd's counts stand.
 fn combined(labels: Option<Metrics>, clipping: Option<Metrics>) -> Metrics {
     let mut metrics = Metrics::default();
@@ -182,6 +191,7 @@ impl Outcome {
                     writeln!(file, "# Run by crowdveil {}.\n{text}", env!("CARGO_PKG_VERSION"))
                 })
             };
+            folder.sometimes_has(SOMETIMES_WRITTEN);
             resolved(folder, "resolved.toml", &self.scenario)?;
             self.metrics().write(folder)?;
             if let Some(run) = self.run() {

@@ -389,3 +389,20 @@ fn london_gives_the_same_boxes_from_csv_and_geojson() {
     };
     assert_eq!(cloak("points/london.csv"), cloak("points/london.geojson"));
 }
+
+#[test]
+fn a_release_in_a_folder_is_never_replaced_by_another() {
+    let folder = Folder::new();
+    folder.write("p.csv", "id,x_km,y_km\na,1,1\nb,2,1\nc,7,3\nd,8,4\n");
+    let release = |k, format| ["cloak", "p.csv", "-k", k, "--format", format, "--out", "o"];
+    folder.run(&release("2", "csv"));
+    let first = folder.files_in("o");
+    for format in ["csv", "geojson"] {
+        assert_mentions(
+            &folder.refusal(&release("4", format)),
+            &["private.csv", "another release"],
+        );
+    }
+    folder.run(&release("2", "csv"));
+    assert_eq!(folder.files_in("o"), first);
+}

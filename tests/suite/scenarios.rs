@@ -180,3 +180,15 @@ fn a_file_that_a_scenario_cannot_read_names_the_key_that_mends_it() {
     assert!(!folder.refusal(&["aggregate", "a.csv"]).contains("answers."));
     folder.run(&["run", "s.toml", "--set", "answers.worker_column=who"]);
 }
+
+#[test]
+fn files_left_by_an_earlier_run_are_named_and_kept() {
+    let folder = Folder::new();
+    assert!(!folder.run(&["run", "city", "--out", "o"]).stderr.contains("earlier run"));
+    let again = folder.run(&["run", "city", "--set", "elm.enabled=false", "--out", "o"]);
+    assert_mentions(
+        &again.stderr,
+        &["elm.csv, roc.csv, activity.csv, spammers.csv from an earlier run"],
+    );
+    assert!(folder.path("o/elm.csv").exists());
+}

@@ -40,6 +40,10 @@ pub(crate) fn save_folder(
     verbatim: bool,
     fill: impl FnOnce(&mut Folder) -> Result<()>,
 ) -> Result<Vec<String>> {
+    if dir == "-" {
+        return Err(Error::new("a folder cannot go to standard output")
+            .with_remedy("name a folder, or leave out --out"));
+    }
     if dir.exists() && !dir.is_dir() {
         return Err(Error::new("this is a file, and the output needs a folder")
             .with_remedy("name a folder, which is created if need be")
@@ -47,16 +51,31 @@ pub(crate) fn save_folder(
     }
     fs::create_dir_all(dir).map_err(|error| Error::io("create", dir, &error))?;
     let inputs = inputs.iter().map(|input| input.as_ref().to_owned()).collect();
-    let mut folder = Folder { dir: dir.to_owned(), inputs, verbatim, guarded: 0, staged: vec![] };
+    let mut folder = Folder {
+        dir: dir.to_owned(),
+        inputs,
+        verbatim,
+        guarded: 0,
+        staged: vec![],
+        optional: vec![],
+    };
     fill(&mut folder)?;
     let names: Vec<_> = folder.staged.iter().map(|(name, _)| name.as_str()).collect();
+    let is_stale = |name: &&str| {
+        let path = dir.join(name);
+        !names.contains(name) && path.exists() && protect_inputs(&path, &folder.inputs).is_ok()
+    };
+    let stale: Vec<_> = folder.optional.iter().copied().filter(is_stale).collect();
+    let stale = (!stale.is_empty()).then(|| {
+        format!("warning: {} also holds {} from an earlier run", dir.display(), stale.join(", "))
+    });
     let listed = match names.len() {
         0..=16 => names.join(", "),
         count => format!("{count} files"),
     };
     folder.staged.into_iter().try_for_each(|(_, file)| file.commit())?;
     let wrote = format!("wrote {listed} in {}", dir.display());
-    Ok(guard_note(folder.guarded).into_iter().chain([wrote]).collect())
+    Ok(guard_note(folder.guarded).into_iter().chain([wrote]).chain(stale).collect())
 }
 
 /// An output folder that is being filled. See [`save_folder`].
@@ -66,9 +85,15 @@ pub(crate) struct Folder {
     verbatim: bool,
     guarded: usize,
     staged: Vec<(String, Staged)>,
+    optional: Vec<&'static str>,
 }
 
 impl Folder {
+    /// Names files that only some runs write. One that this run leaves as it was earns a warning.
+    pub fn sometimes_has(&mut self, names: &[&'static str]) {
+        self.optional.extend(names);
+    }
+
     /// Adds a file of any kind.
     pub fn file(
         &mut self,

@@ -21,6 +21,7 @@ impl Labelling {
     pub fn write(&self, folder: &mut Folder, progress: &Progress) -> Result<Vec<String>> {
         let report = self.worker_report(progress)?;
         progress.begin("writing", 0)?;
+        folder.sometimes_has(&["confusion.csv", "relabel.csv", "excluded.csv", "changes.csv"]);
         folder.csv("labels.csv", |csv| self.write_labels(csv))?;
         folder.csv("classes.csv", |csv| self.write_classes(csv))?;
         folder.csv("trace.csv", |csv| self.write_trace(csv))?;

@@ -74,8 +74,11 @@ impl Results {
         results
     }
 
-    /// Replaces whatever the method called `name` had.
-    pub(super) fn replace(&mut self, name: &str, rows: Sheet) {
+    /// Replaces the metrics of `rows` for the method called `name`, which keeps any others.
+    pub(super) fn replace(&mut self, name: &str, mut rows: Sheet) {
+        if let Some((_, earlier)) = self.methods.iter().find(|method| method.0 == name) {
+            rows.add_other_columns(earlier);
+        }
         self.methods.retain(|method| method.0 != name);
         self.absorb(name, rows);
     }

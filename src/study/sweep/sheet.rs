@@ -56,6 +56,21 @@ impl Sheet {
         }
     }
 
+    /// Takes over the columns of `other` that this lacks.
+    pub fn add_other_columns(&mut self, other: &Self) {
+        for (from, name) in other.names.iter().enumerate() {
+            if self.column(name).is_some() {
+                continue;
+            }
+            for (&run, cells) in &other.rows {
+                let row = self.rows.entry(run).or_default();
+                row.resize(self.names.len(), Metric::Missing);
+                row.extend(cells.get(from).cloned());
+            }
+            self.names.push(name.clone());
+        }
+    }
+
     pub fn column(&self, name: &str) -> Option<usize> {
         self.names.iter().position(|known| known == name)
     }

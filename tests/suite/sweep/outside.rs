@@ -61,4 +61,10 @@ fn scores_join_the_summary_and_the_figure_of_a_sweep() {
     assert_mentions(&folder.read("o/figure.svg"), &[">mine<", ">one-box<"]);
     folder.run(&sweep);
     assert_eq!(folder.read("o/summary.csv"), written);
+
+    folder.run(&["score", "o", "--boxes", "one-box.csv", "--name", "mine"]);
+    for (both, labels) in rows(&folder.read("o/scores/mine.csv")).iter().zip(&scored) {
+        assert_eq!(both["accuracy"], labels["accuracy"]);
+        assert!(number(both, "mean_area_km2") > 0.0);
+    }
 }
