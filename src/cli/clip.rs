@@ -86,9 +86,15 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     ])?)
 }
 
-fn warn_about(Clipped { repeats, unprotected, copies, .. }: &Clipped) {
+fn warn_about(Clipped { repeats, passed_over, unprotected, copies, .. }: &Clipped) {
     if *repeats > 0 {
         console::note(format!("skipped {} of an image already named", counted(*repeats, "repeat")));
+    }
+    if !passed_over.is_empty() {
+        console::warn(format!(
+            "left out folders within folders, and files not named as PNG or JPEG: {}",
+            listed(passed_over)
+        ));
     }
     if !unprotected.is_empty() {
         console::warn(format!(

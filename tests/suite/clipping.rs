@@ -307,3 +307,16 @@ fn the_order_of_guesses_changes_nothing() {
     };
     assert_eq!(measure(), measure());
 }
+
+#[test]
+fn what_a_folder_holds_besides_images_is_named_and_a_dot_changes_no_task() {
+    let folder = with_pictures();
+    fs::create_dir(folder.path("in/later")).unwrap();
+    folder.write("in/phone.heic", "").write("in/.hidden", "");
+    let said = folder.run(&CLIP.map(|word| if word == "in" { "./in" } else { word })).stderr;
+    assert_mentions(&said, &["in/later`", "in/phone.heic`"]);
+    assert!(!said.contains("hidden"));
+    assert!(
+        rows(&folder.read("out/manifest.csv")).iter().all(|row| row["image"].starts_with("in/"))
+    );
+}

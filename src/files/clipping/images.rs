@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{BufReader, Cursor};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgb, RgbImage};
@@ -28,31 +28,54 @@ pub(super) struct Source {
     format: ImageFormat,
 }
 
-/// The named files and the images in the named folders, each once. The second value counts repeats.
-pub(super) fn list(named: &[PathBuf]) -> Result<(Vec<PathBuf>, usize)> {
-    let mut paths = Vec::new();
-    for path in named {
-        if path.is_dir() { paths.extend(images_in(path)?) } else { paths.push(path.clone()) }
-    }
-    let (listed, mut seen) = (paths.len(), HashSet::new());
-    paths.retain(|path| seen.insert(fs::canonicalize(path).unwrap_or_else(|_| path.clone())));
-    let repeats = listed - paths.len();
-    Ok((paths, repeats))
+/// What was named, once folders are opened.
+#[derive(Default)]
+pub(super) struct Listing {
+    /// Each image once.
+    pub paths: Vec<PathBuf>,
+    pub repeats: usize,
+    /// Whatever else the folders hold, but for hidden files.
+    pub passed_over: Vec<String>,
 }
 
-fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.map_err(|error| Error::io("read", folder, &error))?;
-    paths.retain(|path| {
-        let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes()[0] == b'.');
-        !hidden && ImageFormat::from_path(path).is_ok() && path.is_file()
-    });
-    if paths.is_empty() {
-        let remedy = "name PNG or JPEG files, or the folder that holds them directly";
-        return Err(Error::new("the folder holds no images").with_remedy(remedy).in_file(folder));
+impl Listing {
+    pub fn of(named: &[PathBuf]) -> Result<Self> {
+        let mut listing = Self::default();
+        for path in named {
+            if path.is_dir() { listing.add_folder(path)? } else { listing.paths.push(path.clone()) }
+        }
+        // A path names its image's tasks, which `./` must not change.
+        for path in &mut listing.paths {
+            *path = path.components().filter(|part| *part != Component::CurDir).collect();
+        }
+        let (listed, mut seen) = (listing.paths.len(), HashSet::new());
+        listing
+            .paths
+            .retain(|path| seen.insert(fs::canonicalize(path).unwrap_or_else(|_| path.clone())));
+        listing.repeats = listed - listing.paths.len();
+        Ok(listing)
     }
-    paths.sort();
-    Ok(paths)
+
+    fn add_folder(&mut self, folder: &Path) -> Result<()> {
+        let entries =
+            fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = entries.map_err(|error| Error::io("read", folder, &error))?;
+        paths
+            .retain(|path| path.file_name().is_some_and(|name| name.as_encoded_bytes()[0] != b'.'));
+        paths.sort();
+        let (images, others): (Vec<_>, Vec<_>) = paths
+            .into_iter()
+            .partition(|path| ImageFormat::from_path(path).is_ok() && path.is_file());
+        if images.is_empty() {
+            let remedy = "name PNG or JPEG files, or the folder that holds them directly";
+            return Err(Error::new("the folder holds no images")
+                .with_remedy(remedy)
+                .in_file(folder));
+        }
+        self.paths.extend(images);
+        self.passed_over.extend(others.iter().map(|path| path.display().to_string()));
+        Ok(())
+    }
 }
 
 impl Source {

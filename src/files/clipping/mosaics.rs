@@ -14,7 +14,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::images::{self, BACKDROP, Source};
+use super::images::{BACKDROP, Listing, Source};
 use super::manifest::{self, MOSAIC_TILES, Tile};
 use super::spool::{Parked, Spool};
 use super::staging::Staging;
@@ -61,6 +61,8 @@ pub(crate) struct Clipped {
     pub most_clips: usize,
     /// How many times a file was named again.
     pub repeats: usize,
+    /// What the named folders hold besides images.
+    pub passed_over: Vec<String>,
     /// Images that fit in one window.
     pub unprotected: Vec<String>,
     /// Images with the same pixels as another.
@@ -76,8 +78,8 @@ pub(crate) fn clip(
 ) -> Result<Clipped> {
     let sizes = options.sizes;
     MOSAIC_SIDE.check(sizes.window(), "use a smaller --window")?;
-    let (paths, repeats) = images::list(named)?;
-    let mut clipped = Clipped { images: paths.len(), repeats, ..Clipped::default() };
+    let Listing { paths, repeats, passed_over } = Listing::of(named)?;
+    let mut clipped = Clipped { images: paths.len(), repeats, passed_over, ..Clipped::default() };
     let mut sources = Vec::new();
     progress.begin("checking images", paths.len())?;
     for path in paths {
