@@ -406,3 +406,17 @@ fn a_release_in_a_folder_is_never_replaced_by_another() {
     folder.run(&release("2", "csv"));
     assert_eq!(folder.files_in("o"), first);
 }
+
+#[test]
+fn a_repeated_annotator_and_a_second_pair_of_coordinates_are_asked_about() {
+    let folder = Folder::new();
+    let refusal = |text| folder.write("p.csv", text).refusal(&["cloak", "p.csv", "-k", "2"]);
+    assert_mentions(
+        &refusal("id,annotator,lat,lon\n1,a,51.5,0.1\n2,a,51.6,0.2"),
+        &["--person-column"],
+    );
+    assert_mentions(
+        &refusal("from_lat,from_lon,to_lat,to_lon\n1,2,3,4"),
+        &["`from_lon`, `to_lon`", "--lon-column"],
+    );
+}

@@ -54,6 +54,7 @@ impl Axes {
                 column.flag = if options.has_flags { column.flag } else { "" };
                 match (named, &candidates(table, &column)[..]) {
                     (None, &[only]) => Ok(only),
+                    (None, several @ [_, ..]) => Err(table.ambiguous(&column, several)),
                     _ => table.column(&column, named),
                 }
             };

@@ -7,12 +7,12 @@ use crate::error::{Error, Result};
 use crate::files::table::{Column, header_key};
 use crate::text::{counted, shortened};
 
-/// Columns that may name a person. Each also matches with `id` or `name` after it.
+/// Columns that may name a person, beside a worker's. Each also matches with `id` or `name` after it.
 #[rustfmt::skip]
 const PERSON_WORDS: &[&str] = &[
-    "person", "user", "uid", "worker", "device", "driver", "rider", "courier", "customer", "client",
-    "member", "participant", "respondent", "subject", "volunteer", "employee", "patient", "account",
-    "owner", "author", "contributor", "individual", "subscriber", "vehicle", "taxi", "email", "phone",
+    "person", "uid", "device", "driver", "rider", "courier", "customer", "client", "member",
+    "subject", "employee", "patient", "account", "owner", "author", "individual", "subscriber",
+    "vehicle", "taxi", "email", "phone",
 ];
 
 const ID: Column = Column {
@@ -140,7 +140,10 @@ fn may_name_a_person(header: &str) -> bool {
     let key = header_key(header);
     let marked =
         ["uuid", "id", "name", "hash", "key"].iter().find_map(|mark| key.strip_suffix(mark));
-    PERSON_WORDS.iter().any(|&word| key == word || marked.is_some_and(|stem| stem.ends_with(word)))
+    PERSON_WORDS
+        .iter()
+        .chain(Column::WORKER.aliases)
+        .any(|&word| key == word || marked.is_some_and(|stem| stem.ends_with(word)))
 }
 
 /// The first row that repeats an earlier one, after that earlier one.
