@@ -28,7 +28,7 @@ impl Interval {
         let centre = (estimate * trials + Z * Z / 2.0) / (trials + Z * Z);
         let reach =
             Z * (estimate * (1.0 - estimate) * trials + Z * Z / 4.0).sqrt() / (trials + Z * Z);
-        Self { estimate, low: centre - reach, high: centre + reach }.within_unit()
+        Self { estimate, low: centre - reach, high: centre + reach }.within(0.0)
     }
 
     /// To this many decimals, and never −0.
@@ -41,8 +41,9 @@ impl Interval {
         Self { estimate: change(self.estimate), low: change(self.low), high: change(self.high) }
     }
 
-    pub(super) fn within_unit(self) -> Self {
-        self.map(|end| end.clamp(0.0, 1.0))
+    /// Cut off at `least` and at 1.
+    pub(super) fn within(self, least: f64) -> Self {
+        self.map(|end| end.clamp(least, 1.0))
     }
 }
 

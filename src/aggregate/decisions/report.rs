@@ -116,6 +116,8 @@ impl WorkerReport {
         let norms = norms(&workers, &regressions, evidence.classes());
         for row in &mut workers {
             (row.verdict, row.finding) = norms.judge(row);
+            // Where tasks are nearly all alike, the slope can lie far beyond what any skill could be.
+            row.skill = row.skill.map(|skill| skill.within(-1.0));
         }
         Ok(Self { workers, norms })
     }
@@ -197,7 +199,7 @@ fn norms(rows: &[WorkerRow], regressions: &[Regression], classes: usize) -> Norm
     let total = |count: fn(&WorkerRow) -> u32| rows.iter().map(|row| count(row) as usize).sum();
     Norms {
         classes,
-        skill: pooled.skill(classes).map(Interval::within_unit),
+        skill: pooled.skill(classes).map(|skill| skill.within(0.0)),
         gold_accuracy: share(total(|row| row.gold_right), total(|row| row.gold_answers)),
         seconds: median(rows.iter().filter_map(|row| row.seconds).collect()),
     }

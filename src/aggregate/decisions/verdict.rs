@@ -7,7 +7,7 @@ use super::by_worker::is_constant;
 use super::interval::Interval;
 use super::report::WorkerRow;
 use crate::records::Answers;
-use crate::text::counted;
+use crate::text::{counted, thousands};
 
 /// Nobody is blocked on the crowd's word without being outvoted at least this often.
 const FEWEST_OUTVOTED: u32 = 3;
@@ -187,7 +187,7 @@ impl Norms {
             Finding::FailsGold => "does badly on gold tasks".to_owned(),
             Finding::Constant => {
                 let class = answers.classes().get(usize::from(row.favourite.0));
-                format!("says {class} in {} of {all}, whatever the task, and is outvoted on {}", row.favourite.1, row.outvoted)
+                format!("says {class} in {} of {all}, whatever the task, and is outvoted on {}", thousands(row.favourite.1 as usize), row.outvoted)
             }
             Finding::Inverted => format!("seems wrong more often than a guess would be{skill}, and is {outvoted}"),
             Finding::Random if row.verdict == Verdict::Block => format!("does no better than guessing{skill}, and is {outvoted}"),
