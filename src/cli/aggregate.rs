@@ -7,8 +7,8 @@ use anyhow::Context;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::console::{self, note, warn};
-use super::flags::{InputArgs, VERBATIM, number_in, refuse_conflict};
-use crate::aggregate::{MOST_SMOOTHING, Method, Settings};
+use super::flags::{InputArgs, VERBATIM, count_in, number_in, refuse_conflict};
+use crate::aggregate::{MOST_ITERATIONS, MOST_SMOOTHING, Method, Settings};
 use crate::error::Result;
 use crate::files::output::{protect_inputs, save_folder};
 use crate::progress::Progress;
@@ -59,7 +59,7 @@ pub(super) struct Args {
     #[arg(allow_negative_numbers = true)]
     tolerance: Option<f64>,
     /// The cap on iterations [default: the method's own]
-    #[arg(long, value_name = "N", help_heading = METHOD)]
+    #[arg(long, value_name = "N", value_parser = count_in(0..=MOST_ITERATIONS), help_heading = METHOD)]
     max_iterations: Option<usize>,
     /// The label that `or` looks for [default: the last in sorted order]
     #[arg(long, value_name = "LABEL", allow_negative_numbers = true, help_heading = METHOD)]
@@ -103,6 +103,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         warn(format!("{} takes no --smoothing; dawid-skene and one-coin do", args.method));
     }
 
+    if args.positive.is_some() && args.method != Method::Or {
+        warn(format!("{} takes no --positive; or does", args.method));
+    }
     if let Some(dir) = &args.out {
         let write = |progress: &Progress| {
             args.write(dir, &source, &labelling, exclusion.as_ref(), progress)
@@ -175,7 +178,7 @@ impl Args {
 fn metrics(labelling: &Labelling, exclusion: Option<&Exclusion>) -> Metrics {
     let mut metrics = labelling.detailed_metrics();
     metrics.set("workers_excluded", labelling.excluded().len());
-    metrics.set("labels_changed", exclusion.map(|exclusion| exclusion.changed.len()));
-    metrics.set("tasks_short", exclusion.map(|exclusion| exclusion.short.len()));
+    metrics.set("exclusion_labels_changed", exclusion.map(|exclusion| exclusion.changed.len()));
+    metrics.set("exclusion_tasks_short", exclusion.map(|exclusion| exclusion.short.len()));
     metrics
 }

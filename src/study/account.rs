@@ -4,6 +4,7 @@ use super::Run;
 use super::labelling::Exclusion;
 use crate::error::Result;
 use crate::files::output::Folder;
+use crate::privacy::CloakMethod;
 use crate::progress::Progress;
 use crate::records::Answers;
 use crate::text::{counted, thousands};
@@ -35,7 +36,21 @@ impl Run {
                     .flat_map(|detection| detection.remarks.warnings.clone()),
             )
             .chain(unknown)
+            .chain(self.too_few_workers())
             .collect()
+    }
+
+    fn too_few_workers(&self) -> Option<String> {
+        let (asked, used) = (
+            self.scenario().settings().privacy.worker_k,
+            self.simulation()?.geography.workers.params,
+        );
+        (used.k < asked && used.method != CloakMethod::Laplace).then(|| {
+            format!(
+                "privacy.worker_k is {asked}, but there are only {} to hide among",
+                counted(used.k, "worker")
+            )
+        })
     }
 
     pub fn crowd_sentence(&self) -> String {

@@ -192,3 +192,22 @@ fn files_left_by_an_earlier_run_are_named_and_kept() {
     );
     assert!(folder.path("o/elm.csv").exists());
 }
+
+#[test]
+fn a_setting_that_cannot_have_its_effect_earns_a_warning() {
+    let folder = Folder::new();
+    let said = |args: &[&str]| folder.run(args).stderr;
+    folder
+        .write("a.csv", "task,worker,label\n1,a,1\n1,b,0\n")
+        .write("s.toml", "answers.file = 'a.csv'");
+    let sweep = |vary| said(&["sweep", "s.toml", "--repeats=1", "--vary", vary]);
+    assert_mentions(&sweep("privacy.k=1,6"), &["privacy.k has no effect"]);
+    assert!(!sweep("em.smoothing=0,1").contains("warning"));
+    let run = said(&["run", "full-matrix", "--json", "--set", "privacy.worker_k=1000"]);
+    assert_mentions(&run, &["only 10 workers to hide among"]);
+    folder.write("b.csv", "task,label\n1,1.0\n");
+    assert_mentions(
+        &said(&["measure", "--baseline", "a.csv", "--protocol", "b.csv"]),
+        &["`1` and `1.0`"],
+    );
+}

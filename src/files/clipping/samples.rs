@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::clipping::measures::{Comparison, Guesses};
 use crate::error::{Error, Result};
-use crate::files::table::{Column, Table};
+use crate::files::table::{Column, Table, parse_number};
 use crate::limits::Limit;
 use crate::text::{counted, fold, listed, shortened};
 
@@ -70,6 +70,15 @@ impl Vocabulary {
             notes.push(format!("took these as one each: {}", listed(&merged)));
         }
         notes
+    }
+
+    /// A warning if one number is spelt in two ways, which count as two values.
+    pub fn twin_numbers(&self) -> Option<String> {
+        let mut seen = HashMap::new();
+        self.numbers.keys().find_map(|value| {
+            let other = seen.insert(parse_number(value)?.to_bits(), value)?;
+            Some(format!("`{other}` and `{value}` are taken as two values, as values are text"))
+        })
     }
 
     fn number(&mut self, value: &str) -> Result<u32> {

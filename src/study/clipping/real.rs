@@ -31,6 +31,7 @@ impl SampleReader<'_> {
         let baseline = self.samples(baseline_path, &RESULT, column, &mut results)?;
         let protocol = self.samples(protocol_path, &RESULT, column, &mut results)?;
         self.remarks.notes.extend(results.notes("possible result"));
+        self.remarks.warnings.extend(results.twin_numbers());
         let lone = [baseline.missing_from(&protocol), protocol.missing_from(&baseline)];
         for (instances, path) in lone.iter().zip([baseline_path, protocol_path]) {
             if !instances.is_empty() {
@@ -62,6 +63,7 @@ impl SampleReader<'_> {
         let mut secrets = Vocabulary::named(possible, "--secrets")?;
         let samples = self.samples(path, &GUESS, column, &mut secrets)?;
         self.remarks.notes.extend(secrets.notes("possible guess"));
+        self.remarks.warnings.extend(secrets.twin_numbers());
         self.progress.begin("resampling guesses", 0)?;
         MeasuredGain::new(&samples.guesses(&secrets), self.smoothing, self.seed, self.progress)
     }

@@ -45,6 +45,18 @@ impl Plan {
         Ok(plan)
     }
 
+    /// A warning for each varied key that has no bearing on this kind of scenario.
+    pub fn idle_keys(&self) -> impl Iterator<Item = String> {
+        let is_used = |key: &str| {
+            let section = key.split_once('.').map_or("", |parts| parts.0);
+            section == "answers" || self.points.iter().any(|point| point.uses_section(section))
+        };
+        let idle = self.grid.axes.iter().filter(move |axis| !is_used(&axis.key));
+        idle.map(|axis| {
+            format!("{} has no effect here, as this scenario simulates no crowd", axis.key)
+        })
+    }
+
     /// Refuses a grid point that names a file which is not there.
     pub fn check_files(&self) -> Result<()> {
         self.points.iter().enumerate().try_for_each(|(point, scenario)| {
