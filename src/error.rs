@@ -34,6 +34,7 @@ impl Error {
                 "check the permissions, or choose another place"
             }
             Kind::IsADirectory => "name a file, not a folder",
+            Kind::FileTooLarge => "raise the limit on the size of files, or choose another disk",
             Kind::StorageFull | Kind::QuotaExceeded => "free some space, or choose another disk",
             _ => "check the path and try again",
         };

@@ -7,7 +7,7 @@ use anyhow::Context;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::console::{self, note, warn};
-use super::flags::{InputArgs, VERBATIM, count_in, number_in, refuse_conflict};
+use super::flags::{InputArgs, VERBATIM, count_in, number_in, refuse_usage};
 use crate::aggregate::{MOST_ITERATIONS, MOST_SMOOTHING, Method, Settings};
 use crate::error::Result;
 use crate::files::output::{protect_inputs, save_folder};
@@ -82,7 +82,7 @@ fn method_parser() -> impl TypedValueParser<Value = Method> {
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if args.json && args.relabel.is_some() && args.out.is_none() {
-        refuse_conflict("--json and --relabel both want standard output; add --out DIR");
+        refuse_usage("--json and --relabel both want standard output; add --out DIR");
     }
     let scenario = args.inputs.apply(&Scenario::from_toml("")?, &args.answers)?;
     // A scenario holds its paths as text, which not every file name is.

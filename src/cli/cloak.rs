@@ -6,7 +6,7 @@ use clap::{ArgGroup, ValueEnum};
 
 use super::console::{note, print_json, print_table, to_stdout, wants_table, warn, with_progress};
 use super::flags::{
-    READING, TableArgs, VERBATIM, count_in, number_in, one_of, refuse_conflict, units,
+    READING, TableArgs, VERBATIM, count_in, number_in, one_of, refuse_usage, units,
 };
 use crate::error::{Error, Result};
 use crate::files::output::{Csv, save_folder};
@@ -135,7 +135,7 @@ impl Args {
             _ => None,
         };
         if let Some(conflict) = conflict {
-            refuse_conflict(&format!("--method {} {conflict}", method.name()));
+            refuse_usage(&format!("--method {} {conflict}", method.name()));
         }
         let defaults = CloakParams::new(method, self.k.unwrap_or(1));
         CloakParams {

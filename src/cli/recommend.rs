@@ -5,18 +5,18 @@ use std::path::PathBuf;
 use unicode_width::UnicodeWidthStr;
 
 use super::console;
-use super::flags::Overrides;
+use super::flags::{Overrides, count_in, number_in};
 use crate::scenario::Scenario;
 use crate::study::sweep::recommend::{
-    DEFAULT_MAX_LOSS, DEFAULT_REPEATS, Question, Recommendation, WhichK, recommend,
+    DEFAULT_MAX_LOSS, DEFAULT_REPEATS, Question, REPEATS, Recommendation, WhichK, recommend,
 };
 use crate::text::wrap;
 
 const EXAMPLES: &str = "\
 Examples:
   crowdveil recommend trade-off --max-loss 0.01 --theta 0.2
-  crowdveil recommend city --key privacy.worker_k --set assignment.positions=cloaked
-  crowdveil recommend city --target-accuracy 0.95 --json";
+  crowdveil recommend city --key privacy.worker_k --max-loss 0.03 --set assignment.positions=cloaked
+  crowdveil recommend city --target-accuracy 0.85 --json";
 
 /// Recommend k, or the fewest answers for each task, by simulation
 #[derive(clap::Args)]
@@ -27,20 +27,20 @@ pub(super) struct Args {
     #[command(flatten)]
     overrides: Overrides,
     /// The accuracy that privacy may cost, against k = 1: 0.02 is two points
-    #[arg(long, value_name = "X", value_parser = share, default_value_t = DEFAULT_MAX_LOSS)]
+    #[arg(long, value_name = "X", value_parser = number_in(0.0..=1.0), default_value_t = DEFAULT_MAX_LOSS)]
     max_loss: f64,
     /// The mean gain that an attacker is allowed [default: the scenario's privacy.theta]
-    #[arg(long, value_name = "X", value_parser = share)]
+    #[arg(long, value_name = "X", value_parser = number_in(0.0..=1.0))]
     theta: Option<f64>,
     /// Which k: that of an answer's place, or that of a worker's own position
     #[arg(long, value_parser = ["privacy.k", "privacy.worker_k"], default_value = "privacy.k")]
     key: String,
-    /// Find the fewest answers for each task that reach this accuracy, instead of k
-    #[arg(long, value_name = "X", value_parser = share, conflicts_with_all = ["max_loss", "theta", "key"])]
+    /// Find the fewest answers for each task that reach this accuracy, such as 0.9, instead of k
+    #[arg(long, value_name = "X", value_parser = number_in(0.0..=1.0), conflicts_with_all = ["max_loss", "theta", "key"])]
     target_accuracy: Option<f64>,
     /// Seeds for each value, and as many again to check the choice
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_REPEATS as u32, value_parser = clap::value_parser!(u32).range(2..))]
-    repeats: u32,
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_REPEATS, value_parser = count_in(2..=REPEATS.most))]
+    repeats: usize,
     /// Print one object of metrics instead of the report
     #[arg(long)]
     json: bool,
@@ -49,14 +49,9 @@ pub(super) struct Args {
     out: Option<PathBuf>,
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
-    let number = text.parse().ok().filter(|number| (0.0..=1.0).contains(number));
-    number.ok_or("use a fraction from 0 to 1, such as 0.02 for 2%")
-}
-
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let scenario = args.overrides.apply(&Scenario::load(&args.scenario)?)?;
-    let repeats = args.repeats as usize;
+
     let question = match args.target_accuracy {
         Some(accuracy) => Question::FewestAnswers { accuracy },
         None => Question::LargestK {
@@ -66,7 +61,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         },
     };
     let found = console::with_progress(|progress| {
-        recommend(&scenario, question, repeats, progress, &mut |_| {})
+        recommend(&scenario, question, args.repeats, progress, &mut |_| {})
     })?;
     if let Some(dir) = &args.out {
         found.save(dir)?.iter().for_each(console::note);

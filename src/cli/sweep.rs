@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::console;
-use super::flags::{Overrides, VERBATIM, assignment};
+use super::flags::{Overrides, VERBATIM, assignment, count_in};
 use crate::error::{Error, Result};
 use crate::scenario::Scenario;
-use crate::scenario::experiments::{Axis, Change, Experiment};
+use crate::scenario::experiments::{Axis, Change, Experiment, SWEEP_RUNS};
 use crate::study::sweep::folder::{Recorded, SweepFolder};
 use crate::study::sweep::{Plan, Results, Shard};
 use crate::text::{closest, counted, thousands};
@@ -37,8 +37,8 @@ pub(super) struct Args {
     #[command(flatten)]
     overrides: Overrides,
     /// Seeds for each grid point, the same at all of them [default: the experiment's, or 10]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    repeats: Option<u32>,
+    #[arg(long, value_name = "N", value_parser = count_in(1..=SWEEP_RUNS.most))]
+    repeats: Option<usize>,
     /// Do only part I of N, counted from 1
     #[arg(long, value_name = "I/N", conflicts_with = "summary", requires = "scenario")]
     shard: Option<Shard>,
@@ -169,7 +169,7 @@ impl Args {
         flags.check().map_err(|error| error.in_file("--vary"))?;
         flags.set.into_iter().for_each(|change| experiment.hold(change));
         flags.vary.into_iter().for_each(|axis| experiment.add_axis(axis));
-        experiment.repeats = self.repeats.map_or(experiment.repeats, |repeats| repeats as usize);
+        experiment.repeats = self.repeats.unwrap_or(experiment.repeats);
         if !self.plot.is_empty() {
             experiment.plot = self.plot.iter().map(|name| name.trim().to_owned()).collect();
         }

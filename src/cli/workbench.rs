@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::ValueEnum;
+use clap::{CommandFactory, ValueEnum};
 
-use super::flags::{InputArgs, Overrides};
+use super::Cli;
+use super::flags::{InputArgs, Overrides, refuse_usage};
 use crate::error::Error;
 use crate::scenario::{BUILT_IN, Scenario};
+use crate::text::{closest, printable};
 use crate::tui::{self, Colours, Glyphs, Look};
 
 #[derive(clap::Args)]
@@ -48,6 +50,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         Err(Error::new("the workbench reads its keys from standard input")
             .with_remedy("name a file"))?;
     }
+    refuse_misspelt_command(args.files.first());
     let (scenario, answers) = match &args.files[..] {
         [] => (Scenario::load(BUILT_IN[0].0)?, &[][..]),
         [first, rest @ ..] if Scenario::is_scenario_path(first) => (Scenario::load(first)?, rest),
@@ -55,6 +58,24 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     };
     let scenario = args.overrides.apply(&args.inputs.apply(&scenario, answers)?)?;
     Ok(tui::open(scenario, args.look())?)
+}
+
+/// A first word that is no command is taken for a file, so a slip would end as a missing scenario.
+fn refuse_misspelt_command(first: Option<&PathBuf>) {
+    let Some(word) = first.filter(|path| !path.exists()).and_then(|path| path.to_str()) else {
+        return;
+    };
+    let cli = Cli::command();
+    let commands = cli.get_subcommands().map(clap::Command::get_name);
+    let near = closest(word, commands.chain(BUILT_IN.iter().map(|scenario| scenario.0)));
+    if let Some(near) =
+        near.filter(|near| !word.contains('.') && cli.find_subcommand(near).is_some())
+    {
+        refuse_usage(&format!(
+            "there is no command or file `{}`; did you mean `{near}`?",
+            printable(word)
+        ));
+    }
 }
 
 impl Args {

@@ -35,6 +35,7 @@ use crate::text::closest;
 
 /// The newest format that this release reads, and the one that it writes.
 const FORMAT: i64 = 1;
+const NOT_A_SCENARIO: &str = "name a TOML scenario; answers go to `crowdveil aggregate`";
 
 /// A scenario that has passed every check. Only such a one can run.
 ///
@@ -75,7 +76,12 @@ impl Scenario {
                 let cause = "there is no such file, and no built-in scenario of that name";
                 Err(Error::new(cause).with_remedy(remedy).in_file(path))
             }
-            _ => Self::parse(&read_text(path)?, Origin::File(path.to_owned())),
+            _ => Self::parse(&read_text(path)?, Origin::File(path.to_owned())).map_err(|error| {
+                let is_table = ["csv", "tsv", "json", "jsonl"]
+                    .iter()
+                    .any(|end| path.extension() == Some(end.as_ref()));
+                if is_table { error.with_remedy(NOT_A_SCENARIO) } else { error }
+            }),
         }
     }
 

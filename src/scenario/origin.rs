@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::document::line_of;
-use super::{Value, builtin};
+use super::{NOT_A_SCENARIO, Value, builtin};
 use crate::error::{Error, Result};
 use crate::files::source::read_within;
 use crate::limits::Limit;
@@ -97,11 +97,7 @@ fn real_folder(file: &Path) -> PathBuf {
 
 /// Reads a scenario's text, as any editor may have saved it. `-` is standard input.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let bytes = read_within(
-        path,
-        SCENARIO_BYTES,
-        "name a TOML scenario; answers go to `crowdveil aggregate`",
-    )?;
+    let bytes = read_within(path, SCENARIO_BYTES, NOT_A_SCENARIO)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);

@@ -157,7 +157,7 @@ impl Outcome {
                 let screening = vec![
                     run.check_sentence(),
                     run.elm_sentence(),
-                    "Accuracy, stage by stage:".to_owned(),
+                    "Accuracy, from all the answers and then stage by stage:".to_owned(),
                 ];
                 add("Screening", [screening, ladder.report()].concat());
             } else if run.detection().is_some() {

@@ -211,3 +211,13 @@ fn a_setting_that_cannot_have_its_effect_earns_a_warning() {
         &["`1` and `1.0`"],
     );
 }
+
+#[test]
+fn a_slip_of_the_command_points_to_the_right_one() {
+    let folder = Folder::new();
+    folder.write("a.csv", "task,worker,label\n1,a,x\n");
+    let said = crate::support::Printed::by(&mut folder.command(&["agregate", "a.csv"]), 2).stderr;
+    assert_mentions(&said, &["did you mean `aggregate`"]);
+    assert_mentions(&folder.refusal(&["colluder"]), &["built-in `colluders`"]);
+    assert_mentions(&folder.refusal(&["run", "a.csv"]), &["crowdveil aggregate"]);
+}

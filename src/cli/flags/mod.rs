@@ -7,11 +7,12 @@ mod table;
 use std::ops::RangeInclusive;
 
 pub(super) use answers::InputArgs;
-use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub(super) use scenario::{Overrides, assignment};
 pub(super) use table::TableArgs;
 
 use crate::geo::Units;
+use crate::text::thousands;
 
 /// The heading in `--help` of the flags that say how files are read.
 pub(super) const READING: &str = "Reading files";
@@ -28,8 +29,14 @@ pub(super) fn number_in(
     }
 }
 
-pub(super) fn count_in(range: RangeInclusive<usize>) -> RangedU64ValueParser<usize> {
-    (*range.start() as u64..=*range.end() as u64).into()
+pub(super) fn count_in(
+    range: RangeInclusive<usize>,
+) -> impl Fn(&str) -> Result<usize, String> + Clone {
+    move |text| {
+        let [least, most] = [*range.start(), *range.end()].map(thousands);
+        let count = text.parse().ok().filter(|count| range.contains(count));
+        count.ok_or_else(|| format!("give a whole number from {least} to {most}"))
+    }
 }
 
 /// Takes one of `choices` by its `name`.
@@ -50,7 +57,7 @@ pub(super) fn units() -> impl TypedValueParser<Value = Units> {
     })
 }
 
-/// Exits as for any bad usage, over a conflict that clap cannot express.
-pub(super) fn refuse_conflict(message: &str) -> ! {
+/// Exits as for any bad usage, over a fault that clap cannot express.
+pub(super) fn refuse_usage(message: &str) -> ! {
     clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
 }

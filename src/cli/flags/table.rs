@@ -5,7 +5,7 @@ use crate::files::table::ReadOptions;
 
 #[derive(clap::Args, Debug, Clone, Default)]
 pub(in crate::cli) struct TableArgs {
-    /// Name the columns of a file with no header, such as worker,task,label
+    /// Name the columns of a file with no header, in their order
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = READING)]
     columns: Vec<String>,
     /// The text encoding, if it is not UTF-8, UTF-16 or Windows-1252

@@ -93,7 +93,7 @@ impl Geography {
             |result: Option<String>| result.unwrap_or_else(|| "has no answer to attack".to_owned());
         let cloak_only = attacks.entropy_bits.zip(attacks.distance_error_km).map(|(bits, km)| {
             format!(
-                "is left with {:.2} bits of doubt (worst {:.2}), and misses by {:.2} km (worst {:.2})",
+                "is left with {:.2} bits of doubt (least {:.2}), and misses by {:.2} km (least {:.2})",
                 bits.mean, bits.worst, km.mean, km.worst
             )
         });

@@ -21,7 +21,7 @@ use crate::scenario::{Scenario, Value};
 use crate::study;
 use trials::{Measure, Trials};
 
-const REPEATS: Limit = Limit { things: "repeats for a recommendation", most: 5_000 };
+pub(crate) const REPEATS: Limit = Limit { things: "repeats for a recommendation", most: 5_000 };
 pub(crate) const DEFAULT_REPEATS: usize = 30;
 pub(crate) const DEFAULT_MAX_LOSS: f64 = 0.02;
 

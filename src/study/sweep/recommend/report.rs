@@ -18,7 +18,7 @@ impl Recommendation {
                 format!("No {} meets both targets.", question.key())
             }
             (None, Question::FewestAnswers { accuracy }) => {
-                format!("No number of answers that was tried reaches {}.", percent(accuracy))
+                format!("No number of answers that was tried surely reaches {}.", percent(accuracy))
             }
         }
     }
