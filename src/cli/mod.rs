@@ -7,6 +7,7 @@ mod cloak;
 mod completions;
 mod console;
 mod detect;
+mod exhaustion;
 mod flags;
 mod measure;
 mod new;
@@ -20,6 +21,7 @@ mod workbench;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+pub use exhaustion::Allocator;
 
 const EXAMPLES: &str = "Examples:
   crowdveil                                   open the workbench on the built-in city
@@ -60,10 +62,12 @@ enum Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let Cli { command, workbench } = Cli::parse();
+    exhaustion::survive_file_size_limit();
     console::exit_status(command.map_or_else(|| workbench::run(workbench), obey))
 }
 
 fn obey(command: Command) -> anyhow::Result<()> {
+    exhaustion::exit_when_out_of_memory();
     match command {
         Command::Run(args) => run::run(args),
         Command::Aggregate(args) => aggregate::run(args),
