@@ -14,9 +14,9 @@ use super::dialogs::{Afterwards, Dialog, Reply};
 use super::editor::{self, Editor};
 use super::keys::{self, Key};
 use super::look::Look;
-use super::session::{Session, Step};
-use super::views::{self, AnyView, ViewId};
-use super::widgets::{Pen, take_bottom, take_top};
+use super::session::{Session, Step, ViewId};
+use super::views::{self, AnyView};
+use super::widgets::{INPUT_KEYS, Pen, take_bottom, take_top};
 
 /// What the event loop must do after an event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -150,7 +150,7 @@ impl App {
                 self.look.glyphs = self.look.glyphs.next();
                 session.say(format!("drawing with {} glyphs", self.look.glyphs.name()));
             }
-            Command::Help => reply = Dialog::help(view.name()).into(),
+            Command::Help => reply = Dialog::help(commands::keys_for_help(view.name())).into(),
             Command::Repaint => return Control::Repaint,
             Command::Suspend => return Control::Suspend,
             Command::Quit if session.is_exporting() => {
@@ -215,9 +215,7 @@ impl App {
         match (&self.dialog, &self.editor) {
             (Some(dialog), _) => chrome::draw_hints(pen, footer, &dialog.keys()),
             (None, Some(_)) => chrome::draw_hints(pen, footer, &keys::describe(editor::KEYS)),
-            (None, None) if view.is_typing() => {
-                chrome::draw_hints(pen, footer, super::widgets::INPUT_KEYS)
-            }
+            (None, None) if view.is_typing() => chrome::draw_hints(pen, footer, INPUT_KEYS),
             (None, None) => chrome::draw_view_hints(pen, footer, &view.keys()),
         }
         chrome::draw_status(pen, &mut body, session, view.status(session));

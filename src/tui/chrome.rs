@@ -7,8 +7,10 @@ use unicode_width::UnicodeWidthStr;
 use super::commands::GROUPS;
 use super::keys::{self, About};
 use super::look::theme;
-use super::session::{Session, narration};
-use super::widgets::{Pen, bar, fit, take_bottom, wrap};
+use super::session::Session;
+use super::session::narration::{self, Trouble};
+use super::widgets::{Pen, bar, take_bottom};
+use crate::text::{fit, wrap};
 
 pub(super) fn draw_header(pen: &mut Pen, row: Rect, session: &Session, views: &[&str]) {
     let tabs = |is_short: bool| {
@@ -73,7 +75,11 @@ pub(super) fn draw_status(
     }
     pen.line(row, line);
 
-    if let Some((text, style)) = session.trouble() {
+    if let Some(trouble) = narration::trouble(session) {
+        let (text, style) = match trouble {
+            Trouble::Error(text) => (format!("✗ {text}"), theme::BAD),
+            Trouble::Warning(text) => (format!("! {text}"), theme::WARNING),
+        };
         let mut lines = wrap(&text, row.width.saturating_sub(2));
         lines.truncate(usize::from(body.height / 5).clamp(1, 4));
         let rows = take_bottom(body, lines.len() as u16);

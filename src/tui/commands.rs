@@ -5,9 +5,8 @@
 
 use super::keys::Key::{BackTab, Char, Ctrl, End, Home, Tab};
 use super::keys::{About, Binding, bind, describe};
-use super::session::Step;
-use super::views::{self, ViewId};
-use super::{dialogs, editor};
+use super::session::{Step, ViewId};
+use super::{dialogs, editor, views};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Command {
@@ -111,4 +110,15 @@ pub(super) fn key_table() -> Vec<(String, Vec<About>)> {
     let views = views::all().into_iter().map(|view| (format!("{} view", view.name()), view.keys()));
     let editor = ("Text editor".to_owned(), describe(editor::KEYS));
     everywhere.into_iter().chain(views).chain([editor]).chain(dialogs::key_table()).collect()
+}
+
+/// The key table with the keys of `view` near the top, and without those of other views.
+pub(super) fn keys_for_help(view: &str) -> Vec<(String, Vec<About>)> {
+    let this_view = format!("{view} view");
+    let mut groups = key_table();
+    groups.retain(|(scope, keys)| {
+        !keys.is_empty() && (*scope == this_view || !scope.ends_with(" view"))
+    });
+    groups.sort_by_key(|(scope, _)| (scope != GROUPS[0].0, *scope != this_view));
+    groups
 }

@@ -8,7 +8,8 @@ use ratatui_textarea::{CursorMove, TextArea};
 use super::keys::{self, Binding, Key, bind};
 use super::look::theme;
 use super::session::Session;
-use super::widgets::{Pen, take_bottom, wrap};
+use super::widgets::{Pen, take_bottom};
+use crate::text::wrap;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Action {

@@ -7,9 +7,8 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 
 use super::{Dialog, Reply};
-use crate::tui::commands::key_table;
 use crate::tui::keys::Key::{self, Char, Down, Enter, Esc, PageDown, PageUp, Up};
-use crate::tui::keys::{Binding, action_for, bind};
+use crate::tui::keys::{About, Binding, action_for, bind};
 use crate::tui::look::theme;
 use crate::tui::widgets::Pen;
 
@@ -36,14 +35,7 @@ pub(crate) struct Help {
 impl Help {
     const COLUMN_WIDTH: u16 = 72;
 
-    /// The keys of `view` come first, and those of other views are left out.
-    pub fn new(view: &str) -> Self {
-        let this_view = format!("{view} view");
-        let mut groups = key_table();
-        groups.retain(|group| {
-            !group.1.is_empty() && (group.0 == this_view || !group.0.ends_with(" view"))
-        });
-        groups.sort_by_key(|group| (group.0 != "Timeline", group.0 != this_view));
+    pub fn new(groups: Vec<(String, Vec<About>)>) -> Self {
         let mut lines = Vec::new();
         for (title, bindings) in groups {
             lines.push(Line::styled(title, theme::STRONG));

@@ -60,8 +60,8 @@ impl Afterwards {
 }
 
 impl Dialog {
-    pub fn help(view: &str) -> Self {
-        Self::Help(Help::new(view))
+    pub fn help(groups: Vec<(String, Vec<About>)>) -> Self {
+        Self::Help(Help::new(groups))
     }
 
     pub fn picker(session: &Session) -> Self {

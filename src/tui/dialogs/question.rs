@@ -6,12 +6,13 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::{Afterwards, Dialog, Prompt, Purpose, Reply};
+use crate::text::wrap;
 use crate::tui::keys::Key::{self, Char, Ctrl, Enter, Esc};
 use crate::tui::keys::{Binding, action_for, bind};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
 use crate::tui::session::recovery::Leftover;
-use crate::tui::widgets::{Pen, wrap};
+use crate::tui::widgets::Pen;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Answer {

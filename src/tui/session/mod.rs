@@ -15,20 +15,28 @@ use std::time::Duration;
 use document::Document;
 use engine::Engine;
 use playback::Playback;
-use ratatui::layout::Rect;
-use ratatui::style::Style;
 use recovery::Recovery;
 pub(super) use timeline::{Moment, Step};
 
 use super::jobs::{Job, Jobs};
-use super::look::theme;
-use super::views::ViewId;
-use super::widgets::Pen;
 use crate::error::Error;
 use crate::progress::Status;
 use crate::scenario::{Field, Scenario};
 use crate::study::Run;
 use crate::study::labelling::Source;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ViewId {
+    Overview,
+    Map,
+    Em,
+    Elm,
+    Workers,
+    Sweep,
+    Clipping,
+    Methods,
+    Columns,
+}
 
 pub(crate) struct Session {
     pub document: Document,
@@ -162,15 +170,9 @@ impl Session {
         self.engine.status_after(Duration::from_millis(200)).or_else(others)
     }
 
-    /// Fills a pane that has no run to show yet, with progress or with the reason.
-    pub fn draw_waiting(&self, pen: &mut Pen, area: Rect, title: &str) {
-        let inside = pen.panel(area, title);
-        match self.failure() {
-            Some(error) => pen.error(inside.inner(ratatui::layout::Margin::new(1, 0)), error),
-            None => {
-                pen.progress(inside, self.engine.status_after(Duration::ZERO).unwrap_or_default())
-            }
-        }
+    /// Where the work on the run stands, however briefly it has gone on.
+    pub fn run_status(&self) -> Option<Status> {
+        self.engine.status_after(Duration::ZERO)
     }
 
     /// Puts a short message in the status line until the next key.
@@ -189,30 +191,5 @@ impl Session {
 
     pub fn message(&self) -> Option<&str> {
         self.message.as_ref()?.as_deref().ok()
-    }
-
-    /// The most pressing thing that is wrong, if anything is.
-    pub fn trouble(&self) -> Option<(String, Style)> {
-        let flat = |error: &Error| format!("✗ {}", error.to_string().replace("\n  help: ", "; "));
-        let complaint = self.message.as_ref().and_then(|message| message.as_ref().err());
-        let fault = self.document.fault().filter(|_| !self.is_editing_text);
-        match (complaint, fault, self.failure().filter(|_| self.run().is_some())) {
-            (Some(error), ..) => Some((flat(error), theme::BAD)),
-            (_, Some(error), _) => {
-                Some((format!("{} (e edits the text)", flat(error)), theme::BAD))
-            }
-            (.., Some(error)) => {
-                Some((format!("{} (showing the last good run)", flat(error)), theme::BAD))
-            }
-            _ => self.engine.remarks.warnings.split_first().map(|(first, others)| {
-                match others.len() {
-                    0 => (format!("! {first}"), theme::WARNING),
-                    more => (
-                        format!("! {first} (and {more} more, which `crowdveil run` prints)"),
-                        theme::WARNING,
-                    ),
-                }
-            }),
-        }
     }
 }

@@ -1,7 +1,8 @@
-//! The status line: where the run stands, and a sentence on what just happened.
+//! The status line: where the run stands, what just happened, and what is wrong.
 
 use super::{Moment, Session};
 use crate::aggregate::Stop;
+use crate::error::Error;
 use crate::study::{Run, Simulation};
 use crate::text::{counted, percent, thousands};
 
@@ -32,6 +33,32 @@ pub(crate) fn status(session: &Session) -> (String, String) {
         (Moment::Elm, _) => ("screen", run.elm_sentence()),
     };
     (place.to_owned(), event)
+}
+
+pub(crate) enum Trouble {
+    Error(String),
+    Warning(String),
+}
+
+/// The most pressing thing that is wrong, if anything is.
+pub(crate) fn trouble(session: &Session) -> Option<Trouble> {
+    let error = |error: &Error, aside: &str| {
+        Some(Trouble::Error(error.to_string().replace("\n  help: ", "; ") + aside))
+    };
+    if let Some(Err(complaint)) = &session.message {
+        return error(complaint, "");
+    }
+    if let Some(fault) = session.document.fault().filter(|_| !session.is_editing_text) {
+        return error(fault, " (e edits the text)");
+    }
+    if let Some(failure) = session.failure().filter(|_| session.run().is_some()) {
+        return error(failure, " (showing the last good run)");
+    }
+    let (first, others) = session.engine.remarks.warnings.split_first()?;
+    Some(Trouble::Warning(match others.len() {
+        0 => first.clone(),
+        more => format!("{first} (and {more} more, which `crowdveil run` prints)"),
+    }))
 }
 
 /// What is also worth knowing, if there is room, the most useful first.

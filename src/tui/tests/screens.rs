@@ -7,6 +7,7 @@ use crate::random::substream;
 use crate::tui::app::Control;
 use crate::tui::commands::key_table;
 use crate::tui::keys::Key;
+use crate::tui::session::narration::{Trouble, trouble};
 
 const VIEWS: [(&str, &str); 9] = [
     ("1", "overview"),
@@ -121,8 +122,10 @@ fn random_keys_break_nothing() {
                 bench.app.refresh(std::time::Instant::now());
                 bench.frame(random.random_range(20..140), random.random_range(6..45));
             }
-            let trouble = bench.session().trouble().map_or(String::new(), |trouble| trouble.0);
-            assert!(!trouble.contains("a bug"), "{trouble}\n{}", bench.session().scenario().text());
+            let session = bench.session();
+            if let Some(Trouble::Error(error)) = trouble(session) {
+                assert!(!error.contains("a bug"), "{error}\n{}", session.scenario().text());
+            }
         }
     }
 }

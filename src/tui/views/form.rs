@@ -5,11 +5,12 @@ use ratatui::text::{Line, Span};
 
 use crate::error::Error;
 use crate::scenario::{Field, Kind, SECTIONS, Section, Value};
+use crate::text::{fit, wrap};
 use crate::tui::keys::Key::{self, Char, Delete, Down, Enter, Left, PageDown, PageUp, Right, Up};
 use crate::tui::keys::{Binding, bind};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
-use crate::tui::widgets::{Input, Pen, Selection, Typed, fit, take_bottom, take_top, wrap};
+use crate::tui::widgets::{Input, Pen, Selection, Typed, take_bottom, take_top};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Action {

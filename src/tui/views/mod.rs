@@ -9,6 +9,7 @@ mod map;
 mod methods;
 mod overview;
 mod sweep;
+mod waiting;
 mod workers;
 
 use ratatui::layout::Rect;
@@ -17,20 +18,7 @@ use super::keys::{self, About, Binding, Key};
 use super::session::{Session, Step, narration};
 use super::widgets::Pen;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum ViewId {
-    Overview,
-    Map,
-    Em,
-    Elm,
-    Workers,
-    Sweep,
-    Clipping,
-    Methods,
-    Columns,
-}
-
-/// Every view, in the order of [`ViewId`].
+/// Every view, in the order of `ViewId`.
 pub(super) fn all() -> Vec<Box<dyn AnyView>> {
     vec![
         Framed::<overview::Overview>::boxed(),

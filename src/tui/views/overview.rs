@@ -3,13 +3,13 @@
 use ratatui::layout::Constraint::{Fill, Length, Percentage};
 use ratatui::layout::{Layout, Rect};
 
-use super::View;
 use super::clipping::ClippingPane;
 use super::elm::ElmPane;
 use super::em::{CrowdPane, EmPane};
 use super::form::{self, Form};
 use super::map::MapPane;
 use super::workers::{DoubtsPane, SuspectsPane};
+use super::{View, waiting};
 use crate::tui::keys::{Binding, Key};
 use crate::tui::session::{Session, Step, narration};
 use crate::tui::widgets::Pen;
@@ -96,7 +96,7 @@ impl View for Overview {
             Pane::Suspects => self.suspects.draw(pen, area, session),
             Pane::Crowd => self.crowd.draw(pen, area, session),
             Pane::Clipping => self.clipping.draw(pen, area, session),
-            Pane::Waiting => session.draw_waiting(pen, area, "Results"),
+            Pane::Waiting => waiting::for_run(pen, area, "Results", session),
         }
     }
 

@@ -4,7 +4,8 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Pen, fit, take_top};
+use super::{Pen, take_top};
+use crate::text::fit;
 use crate::tui::look::theme;
 
 pub(crate) struct HeatMap<'a> {

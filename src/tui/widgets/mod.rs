@@ -19,5 +19,3 @@ pub(crate) use heat::HeatMap;
 pub(crate) use input::{INPUT_KEYS, Input, Typed};
 pub(crate) use pen::{Pen, take_bottom, take_top};
 pub(crate) use table::{Column, Motion, Selection};
-
-pub(crate) use crate::text::{fit, wrap};

@@ -3,9 +3,9 @@
 use ratatui::layout::{Margin, Rect};
 
 use crate::study::clipping::Outcome;
-use crate::text::percent;
+use crate::text::{percent, wrap};
 use crate::tui::look::theme;
-use crate::tui::widgets::{Pen, take_top, wrap};
+use crate::tui::widgets::{Pen, take_top};
 
 pub(super) fn draw(pen: &mut Pen, area: Rect, outcome: &Outcome, is_example: bool) {
     let title =

@@ -7,16 +7,16 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
-use super::{View, ViewId};
+use super::View;
 use crate::error::Result;
 use crate::files::answers::Preview;
-
 use crate::study::labelling::Source;
+use crate::text::fit;
 use crate::tui::jobs::Derived;
 use crate::tui::keys::{Binding, Key, bind};
 use crate::tui::look::theme;
-use crate::tui::session::Session;
-use crate::tui::widgets::{Column, Motion, Pen, Selection, fit, take_bottom, take_top};
+use crate::tui::session::{Session, ViewId};
+use crate::tui::widgets::{Column, Motion, Pen, Selection, take_bottom, take_top};
 
 #[derive(Default)]
 pub(super) struct ColumnsView {

@@ -14,7 +14,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::Span;
 
-use super::View;
+use super::{View, waiting};
 use crate::study::detection::Detection;
 use crate::text::counted;
 use crate::tui::jobs::{Derived, Same};
@@ -141,7 +141,9 @@ impl View for ElmView {
 
     fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
         let digest = match (detection(session), self.digest.value()) {
-            _ if session.run().is_none() => return session.draw_waiting(pen, area, Self::NAME),
+            _ if session.run().is_none() => {
+                return waiting::for_run(pen, area, Self::NAME, session);
+            }
             (Ok(_), Some(digest)) => digest,
             (Ok(_), None) => {
                 let inside = pen.panel(area, Self::NAME);

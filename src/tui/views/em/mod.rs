@@ -11,7 +11,7 @@ pub(super) use panes::{CrowdPane, EmPane};
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
-use super::View;
+use super::{View, waiting};
 use crate::study::metrics::Metrics;
 use crate::study::{Ladder, Prepared, Run};
 use crate::tui::jobs::{Derived, Same};
@@ -71,7 +71,9 @@ impl View for EmView {
     }
 
     fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
-        let Some(run) = session.run() else { return session.draw_waiting(pen, area, Self::NAME) };
+        let Some(run) = session.run() else {
+            return waiting::for_run(pen, area, Self::NAME, session);
+        };
         let (labelling, pinned) = (run.labelling(), session.pinned().map(Run::labelling));
         match pane {
             Pane::Objective => curves::rise(labelling, pinned).draw(pen, area),

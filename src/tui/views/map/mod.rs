@@ -27,9 +27,8 @@ use ratatui::text::Span;
 use scene::{Layer, Layers, Scene, Target};
 use viewport::{Camera, Viewport};
 
-use super::View;
+use super::{View, waiting};
 use crate::geo::Point;
-
 use crate::tui::keys::{Binding, Key};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
@@ -92,7 +91,7 @@ impl View for MapView {
     fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
         let Some(scene) = self.scene(session) else {
             if session.run().is_none() && !session.scenario().is_clipping_only() {
-                return session.draw_waiting(pen, area, Self::NAME);
+                return waiting::for_run(pen, area, Self::NAME, session);
             }
             let inside = pen.panel(area, Self::NAME);
             return pen.notice(inside, NO_PLACES);

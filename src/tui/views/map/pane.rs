@@ -7,6 +7,7 @@ use super::scene::Scene;
 use super::viewport::{Camera, Viewport};
 use super::{legend, picture};
 use crate::tui::session::Session;
+use crate::tui::views::waiting;
 use crate::tui::widgets::{Pen, take_bottom};
 
 /// How much too wide a generated map may be drawn. A low pane would otherwise leave too few cells
@@ -20,7 +21,9 @@ pub(in crate::tui::views) struct MapPane(Atlas);
 
 impl MapPane {
     pub fn draw(&self, pen: &mut Pen, area: Rect, session: &Session) {
-        let Some(scene) = Scene::of(session) else { return session.draw_waiting(pen, area, "Map") };
+        let Some(scene) = Scene::of(session) else {
+            return waiting::for_run(pen, area, "Map", session);
+        };
         let mut inside = pen.panel(area, &format!("Map · {}", legend::facts(&scene)));
         let legend_rows = u16::from(inside.height >= ROWS_FOR_A_LEGEND_ROW);
         let legend_row = take_bottom(&mut inside, legend_rows).inner(Margin::new(1, 0));

@@ -11,10 +11,10 @@ use super::keys::Action;
 use super::legend;
 use super::scene::{Scene, Target, Verdict};
 use crate::crowd::world::Hours;
-use crate::text::{counted, thousands};
+use crate::text::{counted, fit, thousands, wrap};
 use crate::tui::look::theme;
 use crate::tui::session::Moment;
-use crate::tui::widgets::{Pen, bar, fit, wrap};
+use crate::tui::widgets::{Pen, bar};
 
 /// Longer lists of answers are cut short, so that building the page stays quick.
 const MOST_ROWS: usize = 300;

@@ -10,7 +10,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use standings::Standings;
 
-use super::View;
+use super::{View, waiting};
 use crate::aggregate::{Method, Settings};
 use crate::study::labelling::{Dataset, Labelling};
 use crate::tui::jobs::{Job, Same};
@@ -99,7 +99,7 @@ impl View for MethodsView {
 
     fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
         let Some(Contest { standings, .. }) = &self.contest else {
-            return session.draw_waiting(pen, area, Self::NAME);
+            return waiting::for_run(pen, area, Self::NAME, session);
         };
         let in_use = session.scenario().settings().em.method;
         match pane {

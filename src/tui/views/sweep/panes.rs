@@ -13,9 +13,10 @@ use crate::scenario::Scenario;
 use crate::scenario::experiments::Experiment;
 use crate::study::sweep::recommend::Question;
 use crate::study::sweep::{Estimate, wording};
+use crate::text::{fit, wrap};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
-use crate::tui::widgets::{Column, Input, Pen, Selection, fit, take_top, wrap};
+use crate::tui::widgets::{Column, Input, Pen, Selection, take_top};
 
 pub(super) fn list(pen: &mut Pen, area: Rect, catalogue: &Catalogue, session: &Session) {
     let (inside, entries) = (pen.panel(area, "Experiments"), &catalogue.entries);

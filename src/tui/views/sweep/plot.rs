@@ -11,10 +11,10 @@ use crate::files::figure::{Panel, Ticks};
 use crate::progress::Status;
 use crate::study::sweep::recommend::Question;
 use crate::study::sweep::{Against, Column, Estimate, Results, wording};
-use crate::text::{counted, percent, thousands};
+use crate::text::{counted, percent, thousands, wrap};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
-use crate::tui::widgets::{Chart, Pen, Series, take_bottom, take_top, wrap};
+use crate::tui::widgets::{Chart, Pen, Series, take_bottom, take_top};
 
 /// As many as have a mark and a colour of their own.
 const MOST_CURVES: usize = 6;

@@ -12,8 +12,7 @@ use crate::study::metrics::Metrics;
 use crate::study::sweep::folder::SweepFolder;
 use crate::study::sweep::{Against, Column, Drawing, Grid, Plan, Results, RunId, Shard};
 use crate::tui::jobs::Job;
-use crate::tui::session::{Session, Step};
-use crate::tui::views::ViewId;
+use crate::tui::session::{Session, Step, ViewId};
 use crate::tui::widgets::{Motion, Selection};
 
 enum Update {

@@ -19,7 +19,7 @@ pub(super) use suspects::SuspectsPane;
 use tasks::DoubtList;
 pub(super) use tasks::DoubtsPane;
 
-use super::View;
+use super::{View, waiting};
 use crate::aggregate::decisions::Verdict;
 use crate::study::Run;
 use crate::tui::jobs::Derived;
@@ -148,7 +148,7 @@ impl View for WorkersView {
 
     fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
         if session.run().is_none() {
-            return session.draw_waiting(pen, area, Self::NAME);
+            return waiting::for_run(pen, area, Self::NAME, session);
         }
         match (pane, &self.shown) {
             _ if !session.moment().is_iteration() => {
