@@ -39,8 +39,9 @@ pub(crate) trait View: Default + 'static {
     type Action: Copy + 'static;
 
     const NAME: &'static str;
+
     /// The view's part of the key table.
-    const KEYS: &'static [Binding<Self::Action>];
+    fn keys() -> Vec<Binding<Self::Action>>;
 
     /// The panes in the order of Tab; the first has the focus at first. A pane with no room gets an
     /// empty area, and fills the screen when Tab reaches it.
@@ -119,7 +120,7 @@ impl<V: View> AnyView for Framed<V> {
     }
 
     fn keys(&self) -> Vec<About> {
-        keys::describe(V::KEYS)
+        keys::describe(&V::keys())
     }
 
     fn is_typing(&self) -> bool {
@@ -131,7 +132,8 @@ impl<V: View> AnyView for Framed<V> {
             return self.view.type_key(key, session);
         }
         let (panes, focus) = self.panes(area, session);
-        if let (Some(action), Some(&(pane, _))) = (keys::action_for(V::KEYS, key), panes.get(focus))
+        if let (Some(action), Some(&(pane, _))) =
+            (keys::action_for(&V::keys(), key), panes.get(focus))
         {
             self.view.act(action, pane, session);
         }

@@ -57,7 +57,10 @@ impl View for Overview {
     type Action = form::Action;
 
     const NAME: &'static str = "Overview";
-    const KEYS: &'static [Binding<form::Action>] = form::KEYS;
+
+    fn keys() -> Vec<Binding<form::Action>> {
+        form::KEYS.to_vec()
+    }
 
     fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
         let (upper_panes, corner) = result_panes(session);

@@ -18,4 +18,4 @@ pub(crate) use figure::{Figure, captioned};
 pub(crate) use heat::HeatMap;
 pub(crate) use input::{INPUT_KEYS, Input, Typed};
 pub(crate) use pen::{Pen, take_bottom, take_top};
-pub(crate) use table::{Column, Motion, Selection};
+pub(crate) use table::{Column, Motion, Selection, row_keys};

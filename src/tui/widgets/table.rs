@@ -7,6 +7,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::{Pen, take_top};
+use crate::tui::keys::{Binding, Key, bind};
 use crate::tui::look::theme;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,6 +18,19 @@ pub(crate) enum Motion {
     PageDown,
     First,
     Last,
+}
+
+/// The keys that move through a list. `hint` is the footer's word for up and down, or nothing.
+pub(crate) fn row_keys<A: Copy>(action: fn(Motion) -> A, hint: &'static str) -> Vec<Binding<A>> {
+    use Key::{Char, Down, PageDown, PageUp, Up};
+    vec![
+        bind(&[Up, Char('k')], action(Motion::Up), hint, "The row above"),
+        bind(&[Down, Char('j')], action(Motion::Down), hint, "The row below"),
+        bind(&[PageUp], action(Motion::PageUp), "", "A page up"),
+        bind(&[PageDown], action(Motion::PageDown), "", "A page down"),
+        bind(&[Char('g')], action(Motion::First), "", "The first row"),
+        bind(&[Char('G')], action(Motion::Last), "", "The last row"),
+    ]
 }
 
 /// The chosen row of a list, and how far the list is scrolled.

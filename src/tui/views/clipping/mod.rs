@@ -58,25 +58,30 @@ pub(super) struct ClippingView {
     against_truth: bool,
 }
 
+#[rustfmt::skip]
+const KEYS: &[Binding<Action>] = &[
+    bind(&[Char('-')], Action::Resize { wider: false }, "C", "Use the next smaller window"),
+    bind(&[Char('+'), Char('=')], Action::Resize { wider: true }, "C", "Use the next larger window"),
+    bind(&[Char('x')], Action::LocalSecret, "local secret", "Make the secret local, or spread it again"),
+    bind(&[Char('c')], Action::Careless, "careless", "Add a careless worker, or remove them"),
+    bind(&[Char('v')], Action::NextProtocol, "protocol", "Use the next protocol"),
+    bind(&[Char('t')], Action::GlobalTask, "", "Make the task need the whole scene, or not"),
+    bind(&[Char('a')], Action::Against, "", "Score against the truth, or against the baseline"),
+    bind(&[Left, Char('h')], Action::MoveBlock { rows: 0, columns: -1 }, "block", "Ask about the block to the left"),
+    bind(&[Right, Char('l')], Action::MoveBlock { rows: 0, columns: 1 }, "block", "Ask about the block to the right"),
+    bind(&[Up, Char('k')], Action::MoveBlock { rows: -1, columns: 0 }, "block", "Ask about the block above"),
+    bind(&[Down, Char('j')], Action::MoveBlock { rows: 1, columns: 0 }, "block", "Ask about the block below"),
+];
+
 impl View for ClippingView {
     type Pane = Pane;
     type Action = Action;
 
     const NAME: &'static str = "Clipping";
-    #[rustfmt::skip]
-    const KEYS: &'static [Binding<Action>] = &[
-        bind(&[Char('-')], Action::Resize { wider: false }, "C", "Use the next smaller window"),
-        bind(&[Char('+'), Char('=')], Action::Resize { wider: true }, "C", "Use the next larger window"),
-        bind(&[Char('x')], Action::LocalSecret, "local secret", "Make the secret local, or spread it again"),
-        bind(&[Char('c')], Action::Careless, "careless", "Add a careless worker, or remove them"),
-        bind(&[Char('v')], Action::NextProtocol, "protocol", "Use the next protocol"),
-        bind(&[Char('t')], Action::GlobalTask, "", "Make the task need the whole scene, or not"),
-        bind(&[Char('a')], Action::Against, "", "Score against the truth, or against the baseline"),
-        bind(&[Left, Char('h')], Action::MoveBlock { rows: 0, columns: -1 }, "block", "Ask about the block to the left"),
-        bind(&[Right, Char('l')], Action::MoveBlock { rows: 0, columns: 1 }, "block", "Ask about the block to the right"),
-        bind(&[Up, Char('k')], Action::MoveBlock { rows: -1, columns: 0 }, "block", "Ask about the block above"),
-        bind(&[Down, Char('j')], Action::MoveBlock { rows: 1, columns: 0 }, "block", "Ask about the block below"),
-    ];
+
+    fn keys() -> Vec<Binding<Action>> {
+        KEYS.to_vec()
+    }
 
     fn layout(&self, area: Rect, _: &Session) -> Vec<(Pane, Rect)> {
         if self.live.study().is_some() { arrange(area) } else { vec![(Pane::Scene, area)] }

@@ -16,7 +16,7 @@ use crate::tui::jobs::Derived;
 use crate::tui::keys::{Binding, Key, bind};
 use crate::tui::look::theme;
 use crate::tui::session::{Session, ViewId};
-use crate::tui::widgets::{Column, Motion, Pen, Selection, take_bottom, take_top};
+use crate::tui::widgets::{Column, Motion, Pen, Selection, row_keys, take_bottom, take_top};
 
 #[derive(Default)]
 pub(super) struct ColumnsView {
@@ -35,28 +35,22 @@ pub(super) enum Action {
     Done,
 }
 
+#[rustfmt::skip]
+const KEYS: &[Binding<Action>] = &[
+    bind(&[Key::Left, Key::Char('h')], Action::Change { forward: false }, "change", "Previous option"),
+    bind(&[Key::Right, Key::Char('l')], Action::Change { forward: true }, "change", "Next option"),
+    bind(&[Key::Enter], Action::Done, "done", "Go to the Overview"),
+];
+
 impl View for ColumnsView {
     type Pane = ();
     type Action = Action;
 
     const NAME: &'static str = "Columns";
-    const KEYS: &'static [Binding<Action>] = &[
-        bind(&[Key::Up, Key::Char('k')], Action::Move(Motion::Up), "move", "Previous choice"),
-        bind(&[Key::Down, Key::Char('j')], Action::Move(Motion::Down), "move", "Next choice"),
-        bind(
-            &[Key::Left, Key::Char('h')],
-            Action::Change { forward: false },
-            "change",
-            "Previous option",
-        ),
-        bind(
-            &[Key::Right, Key::Char('l')],
-            Action::Change { forward: true },
-            "change",
-            "Next option",
-        ),
-        bind(&[Key::Enter], Action::Done, "done", "Go to the Overview"),
-    ];
+
+    fn keys() -> Vec<Binding<Action>> {
+        [&row_keys(Action::Move, "move"), KEYS].concat()
+    }
 
     fn layout(&self, area: Rect, _: &Session) -> Vec<((), Rect)> {
         vec![((), area)]

@@ -18,11 +18,11 @@ use super::{View, waiting};
 use crate::study::detection::Detection;
 use crate::text::counted;
 use crate::tui::jobs::{Derived, Same};
-use crate::tui::keys::Key::{Char, Down, Left, PageDown, PageUp, Right, Up};
+use crate::tui::keys::Key::{Char, Left, Right};
 use crate::tui::keys::{Binding, bind};
 use crate::tui::look::theme;
 use crate::tui::session::{Moment, Session, narration};
-use crate::tui::widgets::{Column, Motion, Pen, Selection};
+use crate::tui::widgets::{Column, Motion, Pen, Selection, row_keys};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pane {
@@ -70,45 +70,25 @@ fn threshold(session: &Session) -> f64 {
     session.scenario().settings().elm.threshold
 }
 
+#[rustfmt::skip]
+const KEYS: &[Binding<Action>] = &[
+    bind(&[Left, Char('h')], Action::Threshold(-5), "threshold", "Lower the threshold, to flag more workers"),
+    bind(&[Right, Char('l')], Action::Threshold(5), "threshold", "Raise the threshold, to flag fewer"),
+    bind(&[Char('-')], Action::Threshold(-1), "", "Lower the threshold by 0.01"),
+    bind(&[Char('+'), Char('=')], Action::Threshold(1), "", "Raise the threshold by 0.01"),
+    bind(&[Char('x')], Action::NextMistake, "", "The next worker whom the ELM gets wrong"),
+    bind(&[Char('t')], Action::NextFeatures, "features", "Train on the next set of features"),
+];
+
 impl View for ElmView {
     type Pane = Pane;
     type Action = Action;
 
     const NAME: &'static str = "ELM";
-    const KEYS: &'static [Binding<Action>] = &[
-        bind(
-            &[Left, Char('h')],
-            Action::Threshold(-5),
-            "threshold",
-            "Lower the threshold, to flag more workers",
-        ),
-        bind(
-            &[Right, Char('l')],
-            Action::Threshold(5),
-            "threshold",
-            "Raise the threshold, to flag fewer",
-        ),
-        bind(&[Char('-')], Action::Threshold(-1), "", "Lower the threshold by 0.01"),
-        bind(&[Char('+'), Char('=')], Action::Threshold(1), "", "Raise the threshold by 0.01"),
-        bind(
-            &[Up, Char('k')],
-            Action::Move(Motion::Up),
-            "worker",
-            "The worker with the next higher score",
-        ),
-        bind(
-            &[Down, Char('j')],
-            Action::Move(Motion::Down),
-            "worker",
-            "The worker with the next lower score",
-        ),
-        bind(&[PageUp], Action::Move(Motion::PageUp), "", "A page up"),
-        bind(&[PageDown], Action::Move(Motion::PageDown), "", "A page down"),
-        bind(&[Char('g')], Action::Move(Motion::First), "", "The highest score"),
-        bind(&[Char('G')], Action::Move(Motion::Last), "", "The lowest score"),
-        bind(&[Char('x')], Action::NextMistake, "", "The next worker whom the ELM gets wrong"),
-        bind(&[Char('t')], Action::NextFeatures, "features", "Train on the next set of features"),
-    ];
+
+    fn keys() -> Vec<Binding<Action>> {
+        [&row_keys(Action::Move, "worker"), KEYS].concat()
+    }
 
     fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
         if detection(session).is_err() {

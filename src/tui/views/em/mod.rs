@@ -43,7 +43,10 @@ impl View for EmView {
     type Action = ();
 
     const NAME: &'static str = "EM";
-    const KEYS: &'static [Binding<()>] = &[];
+
+    fn keys() -> Vec<Binding<()>> {
+        Vec::new()
+    }
 
     fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
         if session.run().is_none() {

@@ -67,7 +67,10 @@ impl View for MapView {
     type Action = Action;
 
     const NAME: &'static str = "Map";
-    const KEYS: &'static [Binding<Action>] = keys::KEYS;
+
+    fn keys() -> Vec<Binding<Action>> {
+        keys::KEYS.to_vec()
+    }
 
     fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
         if Scene::of(session).is_none() {

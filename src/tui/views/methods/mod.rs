@@ -14,10 +14,10 @@ use super::{View, waiting};
 use crate::aggregate::{Method, Settings};
 use crate::study::labelling::{Dataset, Labelling};
 use crate::tui::jobs::{Job, Same};
-use crate::tui::keys::Key::{Char, Down, Enter, PageDown, PageUp, Up};
+use crate::tui::keys::Key::Enter;
 use crate::tui::keys::{Binding, bind};
 use crate::tui::session::{Session, Step};
-use crate::tui::widgets::{Motion, Pen, Selection};
+use crate::tui::widgets::{Motion, Pen, Selection, row_keys};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pane {
@@ -62,15 +62,12 @@ impl View for MethodsView {
     type Action = Action;
 
     const NAME: &'static str = "Methods";
-    const KEYS: &'static [Binding<Action>] = &[
-        bind(&[Enter], Action::Use, "use method", "Use the chosen method in every view"),
-        bind(&[Up, Char('k')], Action::Move(Motion::Up), "", "The row above"),
-        bind(&[Down, Char('j')], Action::Move(Motion::Down), "", "The row below"),
-        bind(&[PageUp], Action::Move(Motion::PageUp), "", "A page up"),
-        bind(&[PageDown], Action::Move(Motion::PageDown), "", "A page down"),
-        bind(&[Char('g')], Action::Move(Motion::First), "", "The first row"),
-        bind(&[Char('G')], Action::Move(Motion::Last), "", "The last row"),
-    ];
+
+    fn keys() -> Vec<Binding<Action>> {
+        let adopt =
+            bind(&[Enter], Action::Use, "use method", "Use the chosen method in every view");
+        [vec![adopt], row_keys(Action::Move, "choose")].concat()
+    }
 
     fn layout(&self, area: Rect, _: &Session) -> Vec<(Pane, Rect)> {
         let Some(Contest { standings, .. }) = &self.contest else {

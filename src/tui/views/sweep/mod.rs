@@ -16,10 +16,10 @@ use settings::Setting;
 
 use super::View;
 use crate::error::Result;
-use crate::tui::keys::Key::{Char, Down, Enter, Left, PageDown, PageUp, Right, Up};
+use crate::tui::keys::Key::{Char, Enter, Left, Right};
 use crate::tui::keys::{Binding, Key, bind};
 use crate::tui::session::Session;
-use crate::tui::widgets::{Input, Motion, Pen, Selection, Typed};
+use crate::tui::widgets::{Input, Motion, Pen, Selection, Typed, row_keys};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pane {
@@ -63,35 +63,34 @@ pub(super) struct SweepView {
     left: Option<(Setting, Input)>,
 }
 
+#[rustfmt::skip]
+const KEYS: &[Binding<Action>] = &[
+    bind(&[Enter], Action::Enter, "run, open", "Run the experiment, open the chosen run, or type a setting"),
+    bind(&[Left, Char('h')], Action::Point { forward: false }, "point", "Previous point of the curve"),
+    bind(&[Right, Char('l')], Action::Point { forward: true }, "point", "Next point of the curve"),
+    bind(&[Char('v')], Action::Metric { forward: true }, "metric", "Draw the next metric"),
+    bind(&[Char('V')], Action::Metric { forward: false }, "", "Draw the previous metric"),
+    bind(&[Char('x')], Action::Against { forward: true }, "axis", "Draw against the next key or metric"),
+    bind(&[Char('X')], Action::Against { forward: false }, "", "Draw against the previous key or metric"),
+    bind(&[Char('d')], Action::Differences, "differences", "Draw paired differences from the baseline, or means"),
+    bind(&[Char('c')], Action::Cancel, "cancel", "Cancel, keeping the finished runs"),
+    bind(&[Char('a')], Action::Run, "", "Resume, or run again on the scenario as it is now"),
+    bind(&[Char('i')], Action::New, "new", "Define a new experiment"),
+    bind(&[Char('t')], Action::Store, "store", "Store the experiment in the scenario"),
+    bind(&[Char('W')], Action::Write, "", "Write the tables and figures to a folder"),
+    bind(&[Char('+'), Char('=')], Action::Seed { forward: true }, "", "Choose the point's next seed"),
+    bind(&[Char('-')], Action::Seed { forward: false }, "", "Choose the point's previous seed"),
+];
+
 impl View for SweepView {
     type Pane = Pane;
     type Action = Action;
 
     const NAME: &'static str = "Sweep";
-    #[rustfmt::skip]
-    const KEYS: &'static [Binding<Action>] = &[
-        bind(&[Enter], Action::Enter, "run, open", "Run the experiment, open the chosen run, or type a setting"),
-        bind(&[Left, Char('h')], Action::Point { forward: false }, "point", "Previous point of the curve"),
-        bind(&[Right, Char('l')], Action::Point { forward: true }, "point", "Next point of the curve"),
-        bind(&[Char('v')], Action::Metric { forward: true }, "metric", "Draw the next metric"),
-        bind(&[Char('V')], Action::Metric { forward: false }, "", "Draw the previous metric"),
-        bind(&[Char('x')], Action::Against { forward: true }, "axis", "Draw against the next key or metric"),
-        bind(&[Char('X')], Action::Against { forward: false }, "", "Draw against the previous key or metric"),
-        bind(&[Char('d')], Action::Differences, "differences", "Draw paired differences from the baseline, or means"),
-        bind(&[Char('c')], Action::Cancel, "cancel", "Cancel, keeping the finished runs"),
-        bind(&[Char('a')], Action::Run, "", "Resume, or run again on the scenario as it is now"),
-        bind(&[Char('i')], Action::New, "new", "Define a new experiment"),
-        bind(&[Char('t')], Action::Store, "store", "Store the experiment in the scenario"),
-        bind(&[Char('W')], Action::Write, "", "Write the tables and figures to a folder"),
-        bind(&[Char('+'), Char('=')], Action::Seed { forward: true }, "", "Choose the point's next seed"),
-        bind(&[Char('-')], Action::Seed { forward: false }, "", "Choose the point's previous seed"),
-        bind(&[Up, Char('k')], Action::Move(Motion::Up), "", "Previous experiment, curve, row or setting"),
-        bind(&[Down, Char('j')], Action::Move(Motion::Down), "", "Next experiment, curve, row or setting"),
-        bind(&[PageUp], Action::Move(Motion::PageUp), "", "A page up"),
-        bind(&[PageDown], Action::Move(Motion::PageDown), "", "A page down"),
-        bind(&[Char('g')], Action::Move(Motion::First), "", "The first row"),
-        bind(&[Char('G')], Action::Move(Motion::Last), "", "The last row"),
-    ];
+
+    fn keys() -> Vec<Binding<Action>> {
+        [KEYS, &row_keys(Action::Move, "")].concat()
+    }
 
     fn layout(&self, area: Rect, _: &Session) -> Vec<(Pane, Rect)> {
         let side = (area.width / 4).clamp(25, 40);

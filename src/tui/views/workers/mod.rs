@@ -23,11 +23,11 @@ use super::{View, waiting};
 use crate::aggregate::decisions::Verdict;
 use crate::study::Run;
 use crate::tui::jobs::Derived;
-use crate::tui::keys::Key::{self, Char, Down, Esc, Left, PageDown, PageUp, Right, Up};
+use crate::tui::keys::Key::{self, Char, Esc, Left, Right};
 use crate::tui::keys::{Binding, bind};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
-use crate::tui::widgets::{Input, Motion, Pen, Selection, Typed, take_bottom};
+use crate::tui::widgets::{Input, Motion, Pen, Selection, Typed, row_keys, take_bottom};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pane {
@@ -72,53 +72,28 @@ pub(super) struct WorkersView {
     typing: Option<(Prompt, Input)>,
 }
 
+#[rustfmt::skip]
+const KEYS: &[Binding<Action>] = &[
+    bind(&[Char('x')], Action::Exclude, "exclude", "Exclude this worker, or take them back"),
+    bind(&[Left, Char('h')], Action::Sort { forward: false }, "sort", "Sort by the column to the left"),
+    bind(&[Right, Char('l')], Action::Sort { forward: true }, "sort", "Sort by the column to the right"),
+    bind(&[Char('v')], Action::Reverse, "", "Reverse the order"),
+    bind(&[Char('/')], Action::Search, "search", "Search ids, verdicts and kinds; among tasks, ids and labels"),
+    bind(&[Esc], Action::ClearSearch, "", "Show every row again"),
+    bind(&[Char('X')], Action::ExcludeBlocked, "", "Exclude every worker whose verdict is block"),
+    bind(&[Char('c')], Action::IncludeAll, "", "Take every excluded worker back"),
+    bind(&[Char('W')], Action::SaveExcluded, "", "Write the excluded workers to a file for --exclude-workers"),
+];
+
 impl View for WorkersView {
     type Pane = Pane;
     type Action = Action;
 
     const NAME: &'static str = "Workers";
-    const KEYS: &'static [Binding<Action>] = &[
-        bind(&[Char('x')], Action::Exclude, "exclude", "Exclude this worker, or take them back"),
-        bind(
-            &[Left, Char('h')],
-            Action::Sort { forward: false },
-            "sort",
-            "Sort by the column to the left",
-        ),
-        bind(
-            &[Right, Char('l')],
-            Action::Sort { forward: true },
-            "sort",
-            "Sort by the column to the right",
-        ),
-        bind(&[Char('v')], Action::Reverse, "", "Reverse the order"),
-        bind(
-            &[Char('/')],
-            Action::Search,
-            "search",
-            "Search ids, verdicts and kinds; among tasks, ids and labels",
-        ),
-        bind(&[Esc], Action::ClearSearch, "", "Show every row again"),
-        bind(
-            &[Char('X')],
-            Action::ExcludeBlocked,
-            "",
-            "Exclude every worker whose verdict is block",
-        ),
-        bind(&[Char('c')], Action::IncludeAll, "", "Take every excluded worker back"),
-        bind(
-            &[Char('W')],
-            Action::SaveExcluded,
-            "",
-            "Write the excluded workers to a file for --exclude-workers",
-        ),
-        bind(&[Up, Char('k')], Action::Move(Motion::Up), "", "The row above"),
-        bind(&[Down, Char('j')], Action::Move(Motion::Down), "", "The row below"),
-        bind(&[PageUp], Action::Move(Motion::PageUp), "", "A page up"),
-        bind(&[PageDown], Action::Move(Motion::PageDown), "", "A page down"),
-        bind(&[Char('g')], Action::Move(Motion::First), "", "The first row"),
-        bind(&[Char('G')], Action::Move(Motion::Last), "", "The last row"),
-    ];
+
+    fn keys() -> Vec<Binding<Action>> {
+        [KEYS, &row_keys(Action::Move, "")].concat()
+    }
 
     fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
         let Some(run) = session.run().filter(|_| session.moment().is_iteration()) else {
