@@ -106,7 +106,9 @@ impl<K: PartialEq, T: Send + 'static> Derived<K, T> {
             (self.outcome, self.job) = (Some(outcome), None);
         }
     }
+}
 
+impl<K, T> Derived<K, T> {
     /// The latest outcome. While [`Self::status`] is `Some` it belongs to an earlier key, and is
     /// kept so that the pane does not blink.
     pub fn outcome(&self) -> Option<&Result<T>> {

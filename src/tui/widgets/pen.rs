@@ -122,12 +122,6 @@ impl Pen<'_> {
         self.notice(area, &format!("{activity}…{gauge}"));
     }
 
-    /// Frames a pane whose contents are still being computed.
-    pub fn waiting(&mut self, area: Rect, title: &str) {
-        let inside = self.panel(area, title);
-        self.progress(inside, Status::default());
-    }
-
     /// Shows an error's place, cause and remedy.
     pub fn error(&mut self, mut area: Rect, error: &Error) {
         let text = error.to_string();

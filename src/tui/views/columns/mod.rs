@@ -7,7 +7,7 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
-use super::View;
+use super::{View, waiting};
 use crate::error::Result;
 use crate::files::answers::Preview;
 use crate::study::labelling::Source;
@@ -94,11 +94,7 @@ impl View for ColumnsView {
             );
         }
         let Some(preview) = self.preview.value() else {
-            let inside = pen.panel(area, Self::NAME).inner(Margin::new(1, 0));
-            return match self.preview.outcome() {
-                Some(Err(error)) => pen.error(inside, error),
-                _ => pen.progress(inside, self.preview.status().unwrap_or_default()),
-            };
+            return waiting::framed(pen, area, Self::NAME, &self.preview);
         };
         let outcome_rows = if area.height < 30 { 3 } else { 6 };
         let height = (self.choices.len() as u16 + outcome_rows + 3).min(area.height * 3 / 5);

@@ -125,10 +125,7 @@ impl View for ElmView {
                 return waiting::for_run(pen, area, Self::NAME, session);
             }
             (Ok(_), Some(digest)) => digest,
-            (Ok(_), None) => {
-                let inside = pen.panel(area, Self::NAME);
-                return pen.progress(inside, self.digest.status().unwrap_or_default());
-            }
+            (Ok(_), None) => return waiting::framed(pen, area, Self::NAME, &self.digest),
             (Err(reason), _) => {
                 let inside = pen.panel(area, Self::NAME);
                 return pen.notice(inside, reason);

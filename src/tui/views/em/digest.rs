@@ -133,22 +133,21 @@ fn worker_points(run: &Run, answers: &Answers, posteriors: &Posteriors) -> Vec<W
     points.step_by(counts.len().div_ceil(MOST_WORKERS_PLOTTED).max(1)).collect()
 }
 
-pub(super) fn draw_beliefs(pen: &mut Pen, area: Rect, digest: Option<&Digest>) {
-    let Some(digest) = digest else { return pen.waiting(area, "Posteriors") };
+pub(super) fn draw_beliefs(pen: &mut Pen, area: Rect, digest: &Digest) {
     let inside = pen.panel(area, &format!("Posteriors · tasks by {}", digest.histogram_title));
     let plot = captioned(pen, inside, &digest.doubt_sentence());
     digest.draw_histogram(pen, plot);
 }
 
-pub(super) fn error_rates(digest: Option<&Digest>) -> Figure {
+pub(super) fn error_rates(digest: &Digest) -> Figure {
     let title = "Error rates · estimated, for each worker".to_owned();
-    let Some(digest) = digest.filter(|digest| !digest.workers.is_empty()) else {
+    if digest.workers.is_empty() {
         return Figure {
             title,
             chart: None,
             sentence: "No worker has an answer that counts.".to_owned(),
         };
-    };
+    }
     let cloud = |name, spammers: bool, style| {
         let points = digest.workers.iter().filter(|worker| worker.is_spammer == spammers);
         let points: Vec<_> = points.map(|worker| (worker.x, worker.estimated_error)).collect();

@@ -82,8 +82,14 @@ impl View for EmView {
             Pane::Objective => curves::rise(labelling, pinned).draw(pen, area),
             Pane::Change => curves::change(labelling, pinned).draw(pen, area),
             Pane::Accuracy => curves::accuracy(labelling, pinned).draw(pen, area),
-            Pane::Beliefs => digest::draw_beliefs(pen, area, self.digest.value()),
-            Pane::ErrorRates => digest::error_rates(self.digest.value()).draw(pen, area),
+            Pane::Beliefs => match self.digest.value() {
+                Some(digest) => digest::draw_beliefs(pen, area, digest),
+                None => waiting::framed(pen, area, "Posteriors", &self.digest),
+            },
+            Pane::ErrorRates => match self.digest.value() {
+                Some(digest) => digest::error_rates(digest).draw(pen, area),
+                None => waiting::framed(pen, area, "Error rates", &self.digest),
+            },
             Pane::Screening if run.simulation().is_some() => {
                 screening::draw_ladder(pen, area, &self.ladder)
             }

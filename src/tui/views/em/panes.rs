@@ -14,6 +14,7 @@ use crate::text::percent;
 use crate::tui::jobs::Derived;
 use crate::tui::look::theme;
 use crate::tui::session::Session;
+use crate::tui::views::waiting;
 use crate::tui::widgets::{HeatMap, Pen, captioned, take_top};
 
 /// The traces or, before there is a curve, the beliefs that the run starts from.
@@ -53,7 +54,7 @@ impl EmPane {
     }
 
     fn draw_start(&self, pen: &mut Pen, area: Rect, name: &str, labelling: &Labelling) {
-        let Some(digest) = self.0.value() else { return pen.waiting(area, name) };
+        let Some(digest) = self.0.value() else { return waiting::framed(pen, area, name, &self.0) };
         let inside = pen.panel(area, &format!("{name} · tasks by {}", digest.histogram_title()));
         let mut plot = captioned(pen, inside, &digest.doubt_sentence());
         if labelling.stop().is_none() {
@@ -106,7 +107,7 @@ impl CrowdPane {
         let mut inside =
             pen.panel(area, "Crowd's confusion · % of answers").inner(Margin::new(1, 0));
         let Some((classes, shares)) = self.0.value() else {
-            return pen.progress(inside, self.0.status().unwrap_or_default());
+            return waiting::for_value(pen, inside, &self.0);
         };
         let names: Vec<_> = classes.iter().map(str::to_owned).collect();
         let share = |truth: usize, said: usize| shares[truth * names.len() + said];

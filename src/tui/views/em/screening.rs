@@ -8,6 +8,7 @@ use crate::study::{Ladder, Prepared};
 use crate::text::{counted, percent, thousands};
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::look::theme;
+use crate::tui::views::waiting;
 use crate::tui::widgets::{Column, Pen, bar, captioned};
 
 pub(super) fn draw_ladder(
@@ -16,9 +17,14 @@ pub(super) fn draw_ladder(
     ladder: &Derived<Same<Prepared>, Option<Ladder>>,
 ) {
     let inside = pen.panel(area, "Screening · final accuracy");
-    let Some(Some(ladder)) = ladder.value() else {
-        return pen.progress(inside, ladder.status().unwrap_or_default());
+    let Some(Some(climbed)) = ladder.value() else {
+        return waiting::for_value(pen, inside, ladder);
     };
+    // Every rung is a whole run, so the old figures can stand for a while.
+    if ladder.status().is_some() {
+        pen.footer(area, Span::styled("updating…", theme::WARNING));
+    }
+    let ladder = climbed;
     let inside = captioned(pen, inside, &ladder.sentence());
     let bar_width = inside.width.saturating_sub(40);
     let mut columns =

@@ -11,6 +11,7 @@ use crate::text::{thousands, three_figures};
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
+use crate::tui::views::waiting;
 use crate::tui::widgets::{Column, Motion, Pen, Selection, take_top};
 
 /// The frame, the header, a row for each method, and two for the sentence.
@@ -48,10 +49,8 @@ impl MethodsTable {
         let CloakParams { method: in_use, k, epsilon, .. } = scene.geography.workers.params;
         let title = format!("Ways to hide these workers · worker_k = {k} · ε = {epsilon}");
         let mut inside = pen.panel(area, &title).inner(Margin::new(1, 0));
-        let rows = match (self.rows.outcome(), self.rows.status()) {
-            (Some(Ok(rows)), _) => rows,
-            (Some(Err(error)), _) => return pen.error(inside, error),
-            (None, status) => return pen.progress(inside, status.unwrap_or_default()),
+        let Some(rows) = self.rows.value() else {
+            return waiting::for_value(pen, inside, &self.rows);
         };
         let hint = if pen.focused { "↑↓ choose  enter use" } else { "tab here to choose one" };
         pen.footer(

@@ -17,6 +17,7 @@ use crate::text::{counted, percent};
 use crate::tui::jobs::{Derived, Jobs, Same};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
+use crate::tui::views::waiting;
 use crate::tui::widgets::{Column, Motion, Pen, Selection};
 
 #[derive(Default)]
@@ -78,11 +79,10 @@ impl Exclusions {
 
     pub fn draw(&self, pen: &mut Pen, area: Rect) {
         let Some((effect, tasks)) = self.effect.value() else {
-            let inside = pen.panel(area, "Excluding");
-            return pen.progress(
-                inside,
-                self.effect.status().or(self.everyone.status()).unwrap_or_default(),
-            );
+            return match self.everyone.value() {
+                Some(_) => waiting::framed(pen, area, "Excluding", &self.effect),
+                None => waiting::framed(pen, area, "Excluding", &self.everyone),
+            };
         };
         let Exclusion { before, after, changed, short, usual_answers } = effect;
         let title = format!("Without {} · final labels", counted(after.excluded().len(), "worker"));

@@ -134,10 +134,7 @@ impl View for WorkersView {
             (Pane::Effect, _) => self.exclusions.draw(pen, area),
             (Pane::Workers, Some(roster)) => roster.draw(pen, area, &self.selection),
             (Pane::Detail, Some(roster)) => detail::draw(pen, area, roster, self.detail.as_ref()),
-            (_, None) => {
-                let inside = pen.panel(area, Self::NAME);
-                pen.progress(inside, self.roster.status().unwrap_or_default());
-            }
+            (_, None) => waiting::framed(pen, area, Self::NAME, &self.roster),
         }
         if let Some((prompt, input)) = self.typing.as_ref().filter(|_| pen.focused) {
             let label = if *prompt == Prompt::FileName { " write to: " } else { " search: " };

@@ -9,6 +9,7 @@ use crate::text::thousands;
 use crate::tui::jobs::Derived;
 use crate::tui::look::theme;
 use crate::tui::session::Session;
+use crate::tui::views::waiting;
 use crate::tui::widgets::{Column, Pen, take_top};
 
 #[derive(Default)]
@@ -26,7 +27,7 @@ impl SuspectsPane {
         let mut inside =
             pen.panel(area, "Suspect workers · more in view 5").inner(Margin::new(1, 0));
         let Some(roster) = self.0.value() else {
-            return pen.progress(inside, self.0.status().unwrap_or_default());
+            return waiting::for_value(pen, inside, &self.0);
         };
         // The default order is by verdict, and ends with the most surely skilled.
         let [block, review, unsure, keep] = roster.counts;

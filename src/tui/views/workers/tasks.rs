@@ -10,6 +10,7 @@ use crate::text::{counted, thousands};
 use crate::tui::jobs::{Derived, Jobs};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
+use crate::tui::views::waiting;
 use crate::tui::widgets::{Column, Motion, Pen, Selection, take_bottom};
 
 #[derive(Default)]
@@ -58,7 +59,7 @@ impl DoubtList {
 
     fn draw_table(&self, pen: &mut Pen, mut area: Rect, selection: Option<&Selection>) {
         let Some((run, tasks)) = self.tasks.value() else {
-            return pen.progress(area, self.tasks.status().unwrap_or_default());
+            return waiting::for_value(pen, area, &self.tasks);
         };
         let labelling = run.labelling();
         let (answers, evidence) = (labelling.answers(), labelling.evidence());
