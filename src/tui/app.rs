@@ -99,6 +99,12 @@ impl App {
         match reply {
             Reply::Show(dialog) => self.dialog = Some(*dialog),
             Reply::Close => self.dialog = None,
+            Reply::Open(scenario) => {
+                self.session.open(scenario);
+                // Their results, searches and selections are all of the scenario that was left.
+                self.views = views::all();
+                self.dialog = Dialog::offer_recovery(&self.session);
+            }
             Reply::Quit => return Control::Quit,
         }
         Control::Continue

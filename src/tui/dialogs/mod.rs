@@ -29,6 +29,7 @@ pub(super) enum Dialog {
 pub(super) enum Reply {
     Show(Box<Dialog>),
     Close,
+    Open(Scenario),
     Quit,
 }
 
@@ -46,15 +47,12 @@ pub(super) enum Afterwards {
     Quit,
 }
 
-impl Afterwards {
-    fn carry_out(self, session: &mut Session) -> Reply {
-        match self {
-            Self::Stay => Reply::Close,
-            Self::Open(scenario) => {
-                session.open(scenario);
-                Dialog::offer_recovery(session).map_or(Reply::Close, Reply::from)
-            }
-            Self::Quit => Reply::Quit,
+impl From<Afterwards> for Reply {
+    fn from(afterwards: Afterwards) -> Self {
+        match afterwards {
+            Afterwards::Stay => Self::Close,
+            Afterwards::Open(scenario) => Self::Open(scenario),
+            Afterwards::Quit => Self::Quit,
         }
     }
 }
@@ -73,10 +71,10 @@ impl Dialog {
     }
 
     /// Leaves the open scenario, asking first if it has unsaved edits.
-    pub fn leave(session: &mut Session, afterwards: Afterwards) -> Reply {
+    pub fn leave(session: &Session, afterwards: Afterwards) -> Reply {
         match session.document.is_modified() {
             true => Self::Question(Question::unsaved(session, afterwards)).into(),
-            false => afterwards.carry_out(session),
+            false => afterwards.into(),
         }
     }
 
@@ -117,7 +115,7 @@ impl Dialog {
         match session.document.save(path) {
             Ok(()) => {
                 session.say(format!("saved {}", path.display()));
-                afterwards.carry_out(session)
+                afterwards.into()
             }
             Err(error) => {
                 session.complain(error);

@@ -105,7 +105,7 @@ impl Question {
             (Matter::Unsaved(afterwards), Answer::Save) => Dialog::save(session, afterwards),
             (Matter::Unsaved(afterwards), _) => {
                 session.document.discard_edits();
-                afterwards.carry_out(session)
+                afterwards.into()
             }
             (Matter::Overwrite(path, purpose), Answer::Proceed) => {
                 Dialog::write(session, &path, purpose)

@@ -7,8 +7,8 @@ use super::settings::{Setting, typed_axis};
 use super::sweeping::Sweep;
 use crate::error::{Error, Result};
 use crate::progress::Status;
+use crate::scenario::Scenario;
 use crate::scenario::experiments::Experiment;
-use crate::scenario::{Origin, Scenario};
 use crate::study::sweep::recommend::{DEFAULT_MAX_LOSS, Question, WhichK, check_applies};
 use crate::study::sweep::suggestions;
 use crate::tui::jobs::Job;
@@ -64,8 +64,8 @@ impl Entry {
 pub(super) struct Catalogue {
     pub entries: Vec<Entry>,
     pub selection: Selection,
-    /// Which scenario the entries are for, and of what kind it is.
-    subject: Option<(Origin, Vec<String>, bool)>,
+    /// Whether the scenario has real answers, and clipping, which decide what is offered.
+    kind: Option<(bool, bool)>,
     /// Its experiments when they were last looked at.
     stored: Vec<Experiment>,
     writing: Option<Job<Vec<String>>>,
@@ -83,17 +83,10 @@ impl Catalogue {
     /// Follows the scenario, and collects the results that have come in.
     pub fn refresh(&mut self, session: &mut Session) {
         let scenario = session.scenario().clone();
-        let files = scenario.settings().answers.file.clone();
-        let subject = (scenario.origin().clone(), files, scenario.has_section("clipping"));
-        // Saving under another name changes the origin too, and must not cost the results.
-        let is_renamed = |old: &(_, Vec<_>, _)| {
-            (old.1.is_empty(), old.2) == (subject.1.is_empty(), subject.2)
-                && self.entries.iter().any(|entry| has_results_of(entry, &scenario))
-        };
-        if self.subject.as_ref().is_none_or(|old| *old != subject && !is_renamed(old)) {
-            *self = Self { entries: offers(&scenario), ..Self::default() };
+        let kind = Some((scenario.has_real_answers(), scenario.has_section("clipping")));
+        if self.kind != kind {
+            *self = Self { entries: offers(&scenario), kind, ..Self::default() };
         }
-        self.subject = Some(subject);
         self.follow(scenario.experiments());
         for entry in &mut self.entries {
             match entry {
@@ -168,13 +161,6 @@ impl Catalogue {
             (_, None) => {}
         }
         Ok(())
-    }
-}
-
-fn has_results_of(entry: &Entry, scenario: &Scenario) -> bool {
-    match entry {
-        Entry::Sweep(sweep) => sweep.results().is_some() && !sweep.is_stale(scenario),
-        Entry::Advice(advice) => advice.found.is_some() && !advice.is_stale(scenario),
     }
 }
 

@@ -51,3 +51,9 @@ fn the_saved_list_repeats_the_choice_and_never_replaces_the_answers() {
     bench.session().edit([("answers.exclude_workers", list)]).unwrap();
     assert_eq!(bench.settle().session().run().unwrap().labelling().excluded(), [3]);
 }
+
+#[test]
+fn a_search_does_not_follow_to_another_scenario() {
+    let mut bench = crowd();
+    bench.press("/ b o enter").shows("1 of 4 workers match").press("o enter").shows("60 workers ·");
+}
