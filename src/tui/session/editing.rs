@@ -73,6 +73,7 @@ impl Session {
         match self.document.reload() {
             Ok(()) => {
                 self.engine.forget();
+                self.reloads += 1;
                 self.say(if had_edits { "reloaded; u brings your edits back" } else { "reloaded" });
             }
             Err(error) => self.complain(error),

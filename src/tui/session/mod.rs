@@ -47,6 +47,8 @@ pub(crate) struct Session {
     pub chosen_field: &'static Field,
     pub is_editing_text: bool,
     pub playback: Playback,
+    /// How often the files were read anew. A view that reads one itself follows this.
+    pub reloads: usize,
     engine: Engine,
     /// Where the keys have asked to be. The run may still be on its way there.
     target: Moment,
@@ -69,6 +71,7 @@ impl Session {
             view: ViewId::Overview,
             is_editing_text: false,
             playback: Playback::default(),
+            reloads: 0,
             engine: Engine::default(),
             target: Moment::Iteration(0),
             pinned: None,

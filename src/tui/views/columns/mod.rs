@@ -20,8 +20,8 @@ use crate::tui::widgets::{Column, Motion, Pen, Selection, row_keys, take_bottom,
 
 #[derive(Default)]
 pub(super) struct ColumnsView {
-    /// Of the first answers file.
-    preview: Derived<Source, Preview>,
+    /// Of the first answers file, as of the latest reload.
+    preview: Derived<(Source, usize), Preview>,
     choices: Vec<Choice>,
     selection: Selection,
     /// Whether the cursor has been put on the first open choice.
@@ -59,7 +59,7 @@ impl View for ColumnsView {
     fn refresh(&mut self, session: &mut Session) {
         let Some(source) = Source::of(session.scenario()) else { return self.choices.clear() };
         let (file, options) = (source.files[0].clone(), source.options.clone());
-        self.preview.update(&session.jobs, source.clone(), move |progress| {
+        self.preview.update(&session.jobs, (source.clone(), session.reloads), move |progress| {
             Preview::of(&file, &options, progress)
         });
         if self.preview.status().is_some() {
@@ -203,4 +203,17 @@ fn draw_rows(pen: &mut Pen, area: Rect, preview: &Preview, chosen: Option<usize>
         };
         shown.clone().map(cell).collect()
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::tui::tests::Bench;
+
+    #[test]
+    fn an_unreadable_file_opens_here_and_a_reload_shows_it_mended() {
+        let mut bench = Bench::with_files(&[("a.csv", "who,pic,said\nann,1,x\n")]);
+        bench.shows("Not readable yet").shows("ann");
+        std::fs::write(bench.path("a.csv"), "worker,task,label\nbea,1,x\n").unwrap();
+        bench.press("R").shows("1 answer by 1 worker").shows("bea");
+    }
 }
