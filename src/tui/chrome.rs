@@ -65,7 +65,9 @@ pub(super) fn draw_status(
         }
         (None, None) => event.into(),
     };
-    line.extend([Span::styled(" · ", theme::MUTED), detail]);
+    if detail.width() > 0 {
+        line.extend([Span::styled(" · ", theme::MUTED), detail]);
+    }
     let asides = narration::asides(session);
     let fitting = (0..=asides.len()).rev().map(|count| format!("{} ", asides[..count].join(" · ")));
     if let Some(aside) =

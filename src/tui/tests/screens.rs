@@ -166,3 +166,8 @@ fn text_suits_any_background_and_control_characters_never_show() {
         });
     }
 }
+
+#[test]
+fn a_status_with_nothing_to_add_ends_without_a_dot() {
+    Bench::with_files(&[("empty.csv", "")]).shows("it is empty").shows(" cannot run   ");
+}
