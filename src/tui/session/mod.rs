@@ -112,11 +112,14 @@ impl Session {
 
     /// Moves along the timeline. Returns whether there was anywhere to go.
     pub fn step(&mut self, step: Step) -> bool {
-        let is_finished =
-            self.engine.settled_run().is_some_and(Run::is_finished) && self.target.is_iteration();
+        let is_at_end = self.engine.settled_run().is_some_and(Run::is_finished)
+            && self.target.is_iteration()
+            && self.target >= self.moment();
         let target = match step {
-            Step::Next if is_finished && self.target >= self.moment() => self.target,
+            Step::Next if is_at_end => self.target,
             Step::Next => self.target.next(self.run()),
+            // The target may lie well beyond the end, kept from a run that was longer.
+            Step::Back if is_at_end => self.moment().previous(self.run()),
             Step::Back => self.target.previous(self.run()),
             Step::Start => self.run().map_or(Moment::World, |run| Moment::World.within(run)),
             Step::End => Moment::END,

@@ -78,3 +78,10 @@ fn a_key_release_is_no_second_press_and_alt_n_is_esc_then_n() {
     bench.app.handle(n(KeyModifiers::ALT, KeyEventKind::Press));
     assert!(!bench.settle().shows("iteration 2").session().document.is_modified());
 }
+
+#[test]
+fn back_takes_effect_at_once_when_the_method_has_no_iterations() {
+    let mut bench = Bench::on("city");
+    bench.press("n n n").session().edit([("em.method", "vote")]).unwrap();
+    assert_eq!(bench.settle().press("b").session().moment(), Moment::Elm);
+}
