@@ -8,9 +8,7 @@ use crate::scenario::{Scenario, Value, find_field};
 impl Session {
     /// Replaces the scenario, as one step that can be undone.
     pub fn apply(&mut self, scenario: Scenario) {
-        if self.document.fault().is_some() {
-            self.say("the text with the mistake was set aside; u brings it back");
-        }
+        self.has_set_text_aside |= self.document.fault().is_some();
         self.document.apply(scenario);
     }
 

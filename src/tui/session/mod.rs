@@ -59,6 +59,8 @@ pub(crate) struct Session {
     recovery: Option<Recovery>,
     /// The outcome of the last key, shown until the next.
     message: Option<Result<String, Error>>,
+    /// Whether the last key replaced typed text that had a mistake in it.
+    has_set_text_aside: bool,
 }
 
 impl Session {
@@ -79,6 +81,7 @@ impl Session {
             exporting: None,
             recovery: recovery_folder.map(Recovery::new),
             message: None,
+            has_set_text_aside: false,
         };
         session.start_due_work();
         session
@@ -192,7 +195,7 @@ impl Session {
     }
 
     pub fn clear_message(&mut self) {
-        self.message = None;
+        (self.message, self.has_set_text_aside) = (None, false);
     }
 
     pub fn message(&self) -> Option<&str> {

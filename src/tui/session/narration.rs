@@ -48,6 +48,10 @@ pub(crate) fn trouble(session: &Session) -> Option<Trouble> {
     if let Some(Err(complaint)) = &session.message {
         return error(complaint, "");
     }
+    if session.has_set_text_aside {
+        let warning = "The text with the mistake was set aside; u brings it back.";
+        return Some(Trouble::Warning(warning.to_owned()));
+    }
     if let Some(fault) = session.document.fault().filter(|_| !session.is_editing_text) {
         return error(fault, " (e edits the text)");
     }

@@ -60,6 +60,13 @@ fn the_text_mode_marks_a_mistake_at_its_line_and_keeps_it() {
 }
 
 #[test]
+fn a_key_that_replaces_text_with_a_mistake_says_how_to_get_it_back() {
+    let mut bench = survey();
+    bench.press("e").type_text("k").press("esc r").shows("seed = 43").shows("was set aside");
+    bench.press("u e").shows("kk = 6");
+}
+
+#[test]
 fn pasted_text_is_never_a_command() {
     let mut bench = survey();
     let paste = || Event::Paste("worker_k = 3 # quit\r\ncheck = false\r".to_owned());
