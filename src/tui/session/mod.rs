@@ -92,7 +92,8 @@ impl Session {
         self.document.scenario()
     }
 
-    /// The last good run, at the iteration on screen. `None` only before the first result.
+    /// The last good run, at the iteration on screen. `None` before the first result, and for a
+    /// scenario that is only about clipping.
     pub fn run(&self) -> Option<&Run> {
         self.engine.run.as_ref()
     }
@@ -115,6 +116,9 @@ impl Session {
 
     /// Moves along the timeline. Returns whether there was anywhere to go.
     pub fn step(&mut self, step: Step) -> bool {
+        if self.scenario().is_clipping_only() {
+            return false;
+        }
         let is_at_end = self.engine.settled_run().is_some_and(Run::is_finished)
             && self.target.is_iteration()
             && self.target >= self.moment();
@@ -151,6 +155,10 @@ impl Session {
     }
 
     pub fn start_due_work(&mut self) {
+        // The keys' defaults would give it a crowd, which no command reports.
+        if self.scenario().is_clipping_only() {
+            return self.engine = Engine::default();
+        }
         if let Some(run) =
             self.engine.settled_run().filter(|run| run.is_finished() && self.target.is_iteration())
         {

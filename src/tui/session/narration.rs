@@ -8,7 +8,11 @@ use crate::text::{counted, percent, thousands};
 
 pub(crate) fn status(session: &Session) -> (String, String) {
     let Some(run) = session.run() else {
-        let place = if session.failure().is_some() { "cannot run" } else { "starting" };
+        let place = match session.failure() {
+            Some(_) => "cannot run",
+            None if session.scenario().is_clipping_only() => "clipping",
+            None => "starting",
+        };
         return (place.to_owned(), String::new());
     };
     let (place, event) = match (session.moment(), run.simulation()) {

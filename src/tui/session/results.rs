@@ -17,6 +17,9 @@ impl Session {
         if self.pinning.take().is_some() || self.pinned.take().is_some() {
             return self.say("unpinned");
         }
+        if self.scenario().is_clipping_only() {
+            return self.say("a clipping study has no run to pin; view 6 compares settings");
+        }
         let (scenario, cache) = (self.scenario().clone(), self.engine.cache().clone());
         self.pinning =
             Some(self.jobs.spawn(move |progress| Run::finished(&scenario, &cache, progress)));

@@ -6,11 +6,15 @@ use crate::tui::jobs::Derived;
 use crate::tui::session::Session;
 use crate::tui::widgets::Pen;
 
+const NO_CROWD: &str = "This scenario is a clipping study, which view 7 shows. It has no crowd of its \
+                        own. Press o to open one that has, such as city.";
+
 /// Frames a pane that has no run to show, with progress or with the reason.
 pub(super) fn for_run(pen: &mut Pen, area: Rect, title: &str, session: &Session) {
     let inside = pen.panel(area, title).inner(Margin::new(1, 0));
     match session.failure() {
         Some(error) => pen.error(inside, error),
+        None if session.scenario().is_clipping_only() => pen.notice(inside, NO_CROWD),
         None => pen.progress(inside, session.run_status().unwrap_or_default()),
     }
 }

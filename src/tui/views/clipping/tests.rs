@@ -91,3 +91,12 @@ fn every_pane_survives_any_size_shape_and_protocol() {
         }
     }
 }
+
+#[test]
+fn a_clipping_study_is_given_no_invented_crowd() {
+    let mut bench = open(SMALL);
+    for view in ["2", "3", "4", "5", "M"] {
+        bench.press(view).shows("This scenario is a clipping study");
+    }
+    assert!(bench.press("p").shows("no run to pin").session().pinned().is_none());
+}

@@ -93,7 +93,7 @@ impl View for MapView {
 
     fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
         let Some(scene) = self.scene(session) else {
-            if session.run().is_none() && !session.scenario().is_clipping_only() {
+            if session.run().is_none() {
                 return waiting::for_run(pen, area, Self::NAME, session);
             }
             let inside = pen.panel(area, Self::NAME);
