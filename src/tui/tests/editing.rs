@@ -67,6 +67,13 @@ fn a_key_that_replaces_text_with_a_mistake_says_how_to_get_it_back() {
 }
 
 #[test]
+fn nothing_is_typed_out_of_sight() {
+    let mut bench = survey();
+    bench.press("tab z enter").type_text("987").shows("▸ k 987").press("esc");
+    bench.press("2 tab z /").type_text("t01").shows("find t01");
+}
+
+#[test]
 fn pasted_text_is_never_a_command() {
     let mut bench = survey();
     let paste = || Event::Paste("worker_k = 3 # quit\r\ncheck = false\r".to_owned());

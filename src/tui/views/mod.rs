@@ -53,6 +53,12 @@ pub(crate) trait View: Default + 'static {
     /// Carries out a key that was pressed while `pane` had the focus.
     fn act(&mut self, action: Self::Action, pane: Self::Pane, session: &mut Session);
 
+    /// The one pane that shows what `action` does, if there is one. It is given the focus, since it
+    /// may be out of sight.
+    fn pane_of(_action: Self::Action) -> Option<Self::Pane> {
+        None
+    }
+
     /// Starts and collects background work. It runs before each draw while the view is shown.
     fn refresh(&mut self, _session: &mut Session) {}
 
@@ -135,6 +141,7 @@ impl<V: View> AnyView for Framed<V> {
         if let (Some(action), Some(&(pane, _))) =
             (keys::action_for(&V::keys(), key), panes.get(focus))
         {
+            self.focus = V::pane_of(action).or(self.focus);
             self.view.act(action, pane, session);
         }
     }

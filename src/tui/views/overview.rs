@@ -107,6 +107,10 @@ impl View for Overview {
         self.form.act(action, session);
     }
 
+    fn pane_of(_: form::Action) -> Option<Pane> {
+        Some(Pane::Scenario)
+    }
+
     fn refresh(&mut self, session: &mut Session) {
         let (upper_panes, corner) = result_panes(session);
         self.em.refresh(session);

@@ -169,6 +169,10 @@ impl View for MapView {
         remark.into_iter().for_each(|remark| session.say(remark));
     }
 
+    fn pane_of(action: Action) -> Option<Pane> {
+        (action == Action::Find).then_some(Pane::Map)
+    }
+
     fn refresh(&mut self, session: &mut Session) {
         self.methods.refresh(session);
     }
