@@ -60,7 +60,6 @@ impl Glyphs {
         let glyph = symbol.chars().next()?;
         let is_braille = ('\u{2800}'..='\u{28ff}').contains(&glyph);
         match self {
-            _ if glyph.is_control() => Some('?'),
             Self::Blocks if is_braille => Some('·'),
             Self::Ascii if is_braille => Some('.'),
             Self::Ascii if !symbol.is_ascii() => {

@@ -10,6 +10,8 @@ pub(crate) use glyphs::Glyphs;
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Style};
 
+use crate::text::printable;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Colours {
     None,
@@ -70,7 +72,10 @@ impl Look {
         };
         for cell in &mut frame.content {
             (cell.fg, cell.bg) = (allowed(cell.fg), allowed(cell.bg));
-            if let Some(substitute) = self.glyphs.substitute(cell.symbol()) {
+            // The text editor draws by itself, and leaves what has no width in the cell before.
+            if printable(cell.symbol()) != cell.symbol() {
+                cell.set_char('?');
+            } else if let Some(substitute) = self.glyphs.substitute(cell.symbol()) {
                 cell.set_char(substitute);
             }
         }

@@ -171,3 +171,9 @@ fn text_suits_any_background_and_control_characters_never_show() {
 fn a_status_with_nothing_to_add_ends_without_a_dot() {
     Bench::with_files(&[("empty.csv", "")]).shows("it is empty").shows(" cannot run   ");
 }
+
+#[test]
+fn the_editor_sends_nothing_that_would_reorder_a_line() {
+    let mut bench = Bench::with_files(&[("s.toml", "# left\u{202e}right\nelm.enabled = false")]);
+    assert!(!bench.press("e").shows("right").screen_at(120, 40).contains('\u{202e}'));
+}
