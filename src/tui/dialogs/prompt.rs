@@ -1,6 +1,6 @@
 //! Asking for a path.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ratatui::layout::Rect;
 
@@ -29,7 +29,7 @@ impl Prompt {
 
     pub fn press(mut self, key: Key, session: &mut Session) -> Reply {
         let typed = self.input.press(key);
-        let mut path = expand_home(self.input.text().trim());
+        let mut path = self.input.path();
         match (typed, self.purpose) {
             (Typed::Left, _) => Reply::Close,
             (Typed::Entered, Purpose::SaveAs(afterwards)) if path.file_name().is_some() => {
@@ -79,10 +79,4 @@ impl Prompt {
         take_top(&mut inside, gap);
         self.input.draw(pen, inside);
     }
-}
-
-/// No shell stands between the user and this path to expand `~`.
-fn expand_home(path: &str) -> PathBuf {
-    let below_home = path.strip_prefix("~/").zip(std::env::home_dir());
-    below_home.map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }

@@ -1,5 +1,7 @@
 //! Typing one line of text.
 
+use std::path::PathBuf;
+
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
@@ -39,6 +41,16 @@ impl Input {
 
     pub fn text(&self) -> String {
         format!("{}{}", self.before_cursor, self.after_cursor)
+    }
+
+    /// The text as a path. No shell stands before it to expand `~`, and standard input is the keys.
+    pub fn path(&self) -> PathBuf {
+        let text = self.text();
+        match (text.trim(), text.trim().strip_prefix("~/").zip(std::env::home_dir())) {
+            (_, Some((rest, home))) => home.join(rest),
+            ("-", _) => "./-".into(),
+            (path, _) => path.into(),
+        }
     }
 
     pub fn press(&mut self, key: Key) -> Typed {
@@ -89,6 +101,13 @@ impl Input {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_path_may_start_at_home_and_never_means_standard_input() {
+        let path = |text| Input::suggesting(text).path();
+        assert_eq!(Some(path(" ~/out ")), std::env::home_dir().map(|home| home.join("out")));
+        assert_eq!(path("-").as_os_str(), "./-");
+    }
 
     #[test]
     fn typing_replaces_a_suggestion_but_editing_keeps_it() {

@@ -1,7 +1,5 @@
 //! What the view offers: the scenario's experiments, suggested ones, and recommendations.
 
-use std::path::PathBuf;
-
 use super::advising::Advice;
 use super::settings::{Setting, typed_axis};
 use super::sweeping::Sweep;
@@ -13,7 +11,7 @@ use crate::study::sweep::recommend::{DEFAULT_MAX_LOSS, Question, WhichK, check_a
 use crate::study::sweep::suggestions;
 use crate::tui::jobs::Job;
 use crate::tui::session::Session;
-use crate::tui::widgets::Selection;
+use crate::tui::widgets::{Input, Selection};
 
 pub(super) enum Entry {
     Sweep(Box<Sweep>),
@@ -126,7 +124,8 @@ impl Catalogue {
     }
 
     /// Takes what was typed for `setting`.
-    pub fn accept(&mut self, setting: Setting, text: &str, session: &mut Session) -> Result<()> {
+    pub fn accept(&mut self, setting: Setting, input: &Input, session: &mut Session) -> Result<()> {
+        let text = &input.text();
         let names: Vec<_> = self.entries.iter().map(|entry| entry.name().to_owned()).collect();
         let is_taken = |name: &str| names.iter().any(|taken| taken == name);
         match (setting, self.chosen_mut()) {
@@ -147,7 +146,7 @@ impl Catalogue {
                 return Err(taken.with_remedy("choose another name"));
             }
             (Setting::Folder, Some(entry)) => {
-                let dir = PathBuf::from(text.trim());
+                let dir = input.path();
                 if dir.as_os_str().is_empty() {
                     return Err(Error::new("no folder is named").with_remedy("type a path"));
                 }

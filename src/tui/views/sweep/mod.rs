@@ -145,7 +145,7 @@ impl View for SweepView {
         match input.press(key) {
             Typed::Editing => {}
             Typed::Left => self.left = self.typing.take(),
-            Typed::Entered => match self.catalogue.accept(*setting, &input.text(), session) {
+            Typed::Entered => match self.catalogue.accept(*setting, input, session) {
                 Ok(()) => self.typing = None,
                 Err(error) => session.complain(error),
             },

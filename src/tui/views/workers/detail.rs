@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Margin, Rect};
 
-use super::roster::{Roster, place_in_crowd, verdict_style};
+use super::roster::{Absence, Roster, place_in_crowd, verdict_style};
 use crate::aggregate::decisions::{Interval, Verdict, WorkerRow};
 use crate::study::labelling::Labelling;
 use crate::text::{counted, percent};
@@ -69,13 +69,14 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, roster: &Roster, detail: Option<&D
     let (name, absence) = (roster.name(detail.worker), roster.absence(detail.worker));
     let title = format!(
         "Worker {name} · {}",
-        absence.map_or_else(|| counted(row.answers as usize, "answer"), str::to_owned)
+        absence
+            .map_or_else(|| counted(row.answers as usize, "answer"), |why| why.name().to_owned())
     );
     let mut inside = pen.panel(area, &title).inner(Margin::new(1, 0));
     if row.answers == 0 {
         let why = match absence {
-            Some("excluded") => "Their answers are left out.",
-            Some(_) => {
+            Some(Absence::Excluded) => "Their answers are left out.",
+            Some(Absence::Flagged) => {
                 "The ELM flagged their behaviour, so none of their answers count. View 4 shows it."
             }
             None => {

@@ -1,6 +1,7 @@
 //! The Workers view: whom to trust, what to relabel, and what excluding someone changes.
 
 mod detail;
+mod effect;
 mod exclusion;
 mod roster;
 mod suspects;
@@ -8,10 +9,11 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use detail::Detail;
-use exclusion::Exclusions;
+use effect::EffectPane;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use roster::{Order, Roster, Sort};
@@ -68,8 +70,10 @@ pub(super) struct WorkersView {
     selection: Selection,
     detail: Option<Detail>,
     doubts: DoubtList,
-    exclusions: Exclusions,
+    effect: EffectPane,
     typing: Option<(Prompt, Input)>,
+    /// A file that exists, which a second Enter replaces.
+    to_replace: Option<PathBuf>,
 }
 
 #[rustfmt::skip]
@@ -131,7 +135,7 @@ impl View for WorkersView {
                 pen.notice(inside, "Workers are judged by their answers, from iteration 0. Press n to go on, or end to jump there.");
             }
             (Pane::Doubts, _) => self.doubts.draw(pen, area),
-            (Pane::Effect, _) => self.exclusions.draw(pen, area),
+            (Pane::Effect, _) => self.effect.draw(pen, area),
             (Pane::Workers, Some(roster)) => roster.draw(pen, area, &self.selection),
             (Pane::Detail, Some(roster)) => detail::draw(pen, area, roster, self.detail.as_ref()),
             (_, None) => waiting::framed(pen, area, Self::NAME, &self.roster),
@@ -154,7 +158,7 @@ impl View for WorkersView {
         };
         match (action, pane) {
             (Action::Move(motion), Pane::Doubts) => self.doubts.apply(motion),
-            (Action::Move(motion), Pane::Effect) => self.exclusions.apply(motion),
+            (Action::Move(motion), Pane::Effect) => self.effect.apply(motion),
             (Action::Move(motion), _) => self.selection.apply(motion, roster.rows.len()),
             (Action::Sort { forward }, _) => {
                 self.order = Order {
@@ -192,9 +196,9 @@ impl View for WorkersView {
 
     fn refresh(&mut self, session: &mut Session) {
         let Some(run) = session.run().cloned() else { return self.shown = None };
-        self.exclusions.refresh(&run, &session.jobs);
+        self.effect.refresh(&run, &session.jobs);
         self.doubts.refresh(&run, &session.jobs);
-        let (everyone, order) = (self.exclusions.everyone(&run).cloned(), self.order.clone());
+        let (everyone, order) = (self.effect.everyone(&run).cloned(), self.order.clone());
         let key = (run.clone(), everyone.is_some(), order.clone());
         self.roster.update(&session.jobs, key, move |progress| {
             Roster::new(run, everyone, order, progress).map(Arc::new)
@@ -233,13 +237,13 @@ impl View for WorkersView {
         let Some((prompt, input)) = &mut self.typing else { return };
         let is_done = match (input.press(key), *prompt, &self.shown) {
             (Typed::Entered, Prompt::FileName, Some(roster)) => {
-                self.exclusions.save(&input.text(), roster, session)
+                exclusion::save(&input.path(), &mut self.to_replace, roster, session)
             }
             (typed, ..) => typed != Typed::Editing,
         };
         self.follow_search();
         if is_done {
-            self.typing = None;
+            (self.typing, self.to_replace) = (None, None);
         }
     }
 

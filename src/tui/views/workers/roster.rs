@@ -81,6 +81,22 @@ pub(super) struct Order {
     pub search: String,
 }
 
+/// Why none of a worker's answers count, where that was someone's decision.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Absence {
+    Excluded,
+    Flagged,
+}
+
+impl Absence {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Excluded => "excluded",
+            Self::Flagged => "dropped by ELM",
+        }
+    }
+}
+
 /// A run's worker report, searched and sorted.
 pub(super) struct Roster {
     pub run: Run,
@@ -124,7 +140,7 @@ impl Roster {
                 roster.name(worker),
                 row.verdict.name(),
                 row.kind(),
-                roster.absence(worker).unwrap_or_default(),
+                roster.absence(worker).map_or("", Absence::name),
             ];
             is_found(&search, &words).then(|| (sort.key(row), worker as u32))
         });
@@ -155,11 +171,10 @@ impl Roster {
         self.labelling().excluded().binary_search(&(worker as u32)).is_ok()
     }
 
-    /// Why none of `worker`'s answers count, if that was someone's decision.
-    pub fn absence(&self, worker: usize) -> Option<&'static str> {
+    pub fn absence(&self, worker: usize) -> Option<Absence> {
         match &self.run.prepared().flagged {
-            Some(flagged) if flagged[worker] => Some("dropped by ELM"),
-            _ => self.is_excluded(worker).then_some("excluded"),
+            Some(flagged) if flagged[worker] => Some(Absence::Flagged),
+            _ => self.is_excluded(worker).then_some(Absence::Excluded),
         }
     }
 
@@ -208,7 +223,9 @@ impl Roster {
             Sort::Name => Some(self.name(worker).to_owned()),
             Sort::Verdict => {
                 return match (absence, row.kind()) {
-                    (Some(absence), _) => Span::styled(format!("✗ {absence}"), theme::PINNED),
+                    (Some(absence), _) => {
+                        Span::styled(format!("✗ {}", absence.name()), theme::PINNED)
+                    }
                     (None, _) if row.answers == 0 => Span::styled("no answers", theme::MUTED),
                     (None, "") => Span::styled(row.verdict.name(), verdict_style(row.verdict)),
                     (None, kind) => Span::styled(

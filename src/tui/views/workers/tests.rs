@@ -57,3 +57,20 @@ fn a_search_does_not_follow_to_another_scenario() {
     let mut bench = crowd();
     bench.press("/ b o enter").shows("1 of 4 workers match").press("o enter").shows("60 workers ·");
 }
+
+#[test]
+fn the_list_replaces_a_file_only_straight_after_the_warning_and_never_the_scenario() {
+    let scenario = "answers.file = 'a.csv'";
+    let answers = "task,worker,label\nt,a,x\nt,b,y\n";
+    let mut bench = Bench::with_files(&[("s.toml", scenario), ("a.csv", answers), ("old", "old")]);
+    bench.press("5 x");
+    for (name, keys, content) in [
+        ("s.toml", "enter enter esc", scenario),
+        ("old", "enter esc", "old"),
+        ("old", "enter esc", "old"),
+    ] {
+        let path = bench.path(name);
+        bench.press("W").type_text(&path.display().to_string()).press(keys);
+        assert_eq!(std::fs::read_to_string(path).unwrap(), content);
+    }
+}
