@@ -101,11 +101,20 @@ impl Catalogue {
         }
     }
 
-    /// Takes in the experiments that are new or changed in the scenario, ahead of the suggestions.
+    /// Follows the scenario's experiments, ahead of the suggestions. One that has left the scenario
+    /// stays if it was run or stored from here.
     fn follow(&mut self, stored: &[Experiment]) {
         if stored == self.stored {
             return;
         }
+        let chosen = self.chosen().map(|entry| entry.name().to_owned());
+        // Typing a name in the editor renames an experiment at every key.
+        let is_left_over = |sweep: &Sweep| {
+            self.stored.contains(&sweep.experiment)
+                && stored.iter().all(|kept| kept.name != sweep.experiment.name)
+                && !sweep.holds_work()
+        };
+        self.entries.retain(|entry| !matches!(entry, Entry::Sweep(sweep) if is_left_over(sweep)));
         for (place, experiment) in
             stored.iter().enumerate().filter(|it| !self.stored.contains(it.1))
         {
@@ -121,6 +130,8 @@ impl Catalogue {
             }
         }
         self.stored = stored.to_vec();
+        let place = self.entries.iter().position(|entry| Some(entry.name()) == chosen.as_deref());
+        self.selection.index = place.unwrap_or(0);
     }
 
     /// Takes what was typed for `setting`.

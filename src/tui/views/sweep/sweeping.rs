@@ -30,6 +30,7 @@ pub(super) struct Sweep {
     /// The metric that was asked for on screen.
     pub metric: Option<String>,
     pub failure: Option<Error>,
+    was_stored_from_here: bool,
     results: Option<Results>,
     running: Option<(Job<()>, Receiver<Update>)>,
 }
@@ -43,6 +44,7 @@ impl Sweep {
             shows_differences: false,
             metric: None,
             failure: None,
+            was_stored_from_here: false,
             results: None,
             running: None,
         }
@@ -65,6 +67,11 @@ impl Sweep {
 
     pub fn status(&self) -> Option<Status> {
         self.running.as_ref().map(|running| running.0.status())
+    }
+
+    /// Whether dropping it would lose something that was done in this view.
+    pub fn holds_work(&self) -> bool {
+        self.was_stored_from_here || self.results.is_some() || self.running.is_some()
     }
 
     pub fn is_finished(&self) -> bool {
@@ -258,7 +265,7 @@ impl Sweep {
     }
 
     fn store(&mut self, session: &mut Session) -> Result<()> {
-        self.experiment = self.as_shown();
+        (self.experiment, self.was_stored_from_here) = (self.as_shown(), true);
         session.apply(session.scenario().with_experiment(&self.experiment)?);
         session.say(format!("stored `{}` in the scenario; s saves it", self.experiment.name));
         Ok(())

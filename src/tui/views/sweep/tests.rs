@@ -70,3 +70,16 @@ fn both_recommendations_can_be_asked_for_and_applied() {
     bench.press("6 ↓ ↓ tab g enter").type_text("0.1").press("enter G enter").type_text("3");
     bench.press("enter a").shows("Use tasks.answers_per_task = 1");
 }
+
+#[test]
+fn renaming_an_experiment_in_the_editor_leaves_one_entry() {
+    let mut bench = sweep_view(&format!("{SMALL}{STORED}"));
+    bench.press("e pgdn pgdn ↑ ↑ ↑ end ← a b c esc").shows("mineabc");
+    assert!(!bench.screen().contains("mine ") && !bench.screen().contains("mineab "));
+}
+
+#[test]
+fn an_experiment_outlasts_undoing_its_storing() {
+    let mut bench = sweep_view(SMALL);
+    bench.press("t").shows("stored `k`").press("u").shows("What hiding an answer's place costs");
+}
