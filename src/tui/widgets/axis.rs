@@ -70,7 +70,12 @@ impl Scale<'_> {
     }
 
     /// About `wanted` ticks and never fewer than two, as shares of the axis with their labels.
+    /// Names cannot be read off from their neighbours, so each has a tick.
     pub fn ticks(&self, wanted: usize) -> Vec<(f64, String)> {
+        if !self.axis.names.is_empty() {
+            let named = (0..).map(|at| self.share(f64::from(at))).zip(self.axis.names.clone());
+            return named.filter(|(share, _)| (0.0..=1.0).contains(share)).collect();
+        }
         let span = self.high - self.low;
         let smallest = if self.axis.is_log || self.axis.is_whole { 1.0 } else { 0.0 };
         let power = 10_f64.powf(span.log10().floor());
@@ -94,9 +99,6 @@ impl Scale<'_> {
 
     fn label(&self, at: f64, step: f64) -> String {
         match self.axis {
-            Axis { names, .. } if !names.is_empty() => {
-                names.get(at as usize).filter(|_| at >= 0.0).cloned().unwrap_or_default()
-            }
             Axis { is_log: true, .. } => short_number(10_f64.powf(at)),
             Axis { is_percent: true, .. } => format!("{}%", tick_label(100.0 * at, 100.0 * step)),
             _ => tick_label(at, step),

@@ -239,11 +239,20 @@ pub(super) fn draw_axes(
     let values = take_bottom(&mut below, 1);
     let mut free = values.x;
     let mut gaps = Vec::new();
-    for (share, label) in x.ticks(usize::from(plot.width / 9).clamp(2, 11)) {
+    let place = |(share, label): (f64, String)| {
         let (column, width) =
             (plot.x + (share * f64::from(plot.width - 1)).round() as u16, label.width() as u16);
         let start = column.saturating_sub(width / 2).min(plot.right().saturating_sub(width));
-        if start >= free {
+        (column, start, width, label)
+    };
+    let wanted = usize::from(plot.width / 9).clamp(2, 11);
+    let ticks: Vec<_> = x.ticks(wanted).into_iter().map(place).collect();
+    let (count, last_start) = (ticks.len(), ticks.last().map_or(0, |last| last.1));
+    for (index, (column, start, width, label)) in ticks.into_iter().enumerate() {
+        // The two ends say the most, so the labels between them give way.
+        let is_end = index == 0 || index + 1 == count;
+        let has_room = start > free && start + width + 1 < last_start;
+        if has_room || (is_end && start >= free) {
             pen.put(column, rule.y, '┬', theme::MUTED);
             pen.line(Rect::new(start, values.y, width, 1), label);
             gaps.push(free.max(plot.x)..start);

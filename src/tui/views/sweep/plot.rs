@@ -33,6 +33,7 @@ pub(super) fn curves(pen: &mut Pen, area: Rect, sweep: &Sweep, session: &Session
     let (done, all) = (thousands(results.runs().len()), counted(grid.size(), "run"));
     let progress = match sweep.status() {
         Some(_) => format!("{done} of {all} · c cancels"),
+        None if sweep.is_finished() && grid.repeats == 1 => all,
         None if sweep.is_finished() => format!("{all} · 95% intervals"),
         None => format!("stopped at {done} of {all} · a resumes"),
     };
@@ -42,6 +43,7 @@ pub(super) fn curves(pen: &mut Pen, area: Rect, sweep: &Sweep, session: &Session
     });
     let footer = match sweep.is_stale(session.scenario()) {
         true => Span::styled(STALE, theme::WARNING),
+        false if grid.repeats == 1 => format!("enter opens this run ({value})").into(),
         false => {
             format!("enter opens seed {} of {} ({value}), + the next", run.repeat + 1, grid.repeats)
                 .into()

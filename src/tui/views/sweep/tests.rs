@@ -74,7 +74,7 @@ fn both_recommendations_can_be_asked_for_and_applied() {
 #[test]
 fn renaming_an_experiment_in_the_editor_leaves_one_entry() {
     let mut bench = sweep_view(&format!("{SMALL}{STORED}"));
-    bench.press("e pgdn pgdn ↑ ↑ ↑ end ← a b c esc").shows("mineabc");
+    bench.press("e ↓ ↓ ↓ ↓ end ← a b c esc").shows("mineabc");
     assert!(!bench.screen().contains("mine ") && !bench.screen().contains("mineab "));
 }
 
@@ -82,4 +82,15 @@ fn renaming_an_experiment_in_the_editor_leaves_one_entry() {
 fn an_experiment_outlasts_undoing_its_storing() {
     let mut bench = sweep_view(SMALL);
     bench.press("t").shows("stored `k`").press("u").shows("What hiding an answer's place costs");
+}
+
+#[test]
+fn every_value_is_labelled_at_80x24_and_one_seed_claims_no_interval() {
+    let stored = "[[sweep]]\nname = 'k'\nrepeats = 1\nvary.privacy.k = [1, 2, 3, 6, 15, 'all']";
+    let screen = sweep_view(&format!("{SMALL}{stored}")).press("enter").screen();
+    let has_labels = |row: &str| {
+        let words: Vec<_> = row.split([' ', '│']).filter(|word| !word.is_empty()).collect();
+        words.ends_with(&["1", "2", "3", "6", "15", "all"])
+    };
+    assert!(screen.lines().any(has_labels) && !screen.contains("95%"), "{screen}");
 }
