@@ -86,6 +86,7 @@ pub(super) fn entries(scene: &Scene, drawn: &Drawn) -> Vec<Entry> {
     let optional = [
         (has(Layer::Dropped), digits(marks::DROPPED, "dropped")),
         (has(Layer::Workers), entry(marks::WORKER, "worker")),
+        (drawn.has_flagged, entry(marks::FLAGGED, "flagged")),
         (
             scene.selected.is_some() && scene.moment >= Moment::AnswerCloaks,
             patch(
@@ -108,7 +109,6 @@ pub(super) fn entries(scene: &Scene, drawn: &Drawn) -> Vec<Entry> {
             has(Layer::Boxes) && !is_noise,
             (Span::styled("┌┐", theme::GOOD), "workers' box".to_owned()),
         ),
-        (drawn.has_flagged, entry(marks::FLAGGED, "flagged")),
         (has(Layer::Cloaks), patch(Tint::Cloak(3), theme::MUTED, "cloak")),
         (drawn.has_unanswered, task(Standing::Unanswered, "no answer")),
         (has(Layer::Regions), entry(('┄', theme::MUTED), "region")),

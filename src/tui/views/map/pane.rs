@@ -15,6 +15,8 @@ use crate::tui::widgets::{Pen, take_bottom};
 const MOST_STRETCH: f64 = 2.2;
 const ROWS_FOR_TRUE_SHAPE: u16 = 20;
 const ROWS_FOR_A_LEGEND_ROW: u16 = 14;
+/// From this width, a legend on the border reaches as far as the flagged workers.
+const COLUMNS_FOR_FLAGS: u16 = 76;
 
 #[derive(Default)]
 pub(in crate::tui::views) struct MapPane(Atlas);
@@ -27,6 +29,8 @@ impl MapPane {
         let mut inside = pen.panel(area, &format!("Map · {}", legend::facts(&scene)));
         let legend_rows = u16::from(inside.height >= ROWS_FOR_A_LEGEND_ROW);
         let legend_row = take_bottom(&mut inside, legend_rows).inner(Margin::new(1, 0));
+        let scene =
+            Scene { marks_flagged: legend_rows > 0 || area.width >= COLUMNS_FOR_FLAGS, ..scene };
         let settings = scene.run.scenario().settings();
         let is_real = settings.tasks.file.is_some() || settings.workers.file.is_some();
         let stretch =

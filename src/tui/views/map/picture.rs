@@ -20,8 +20,6 @@ const CELLS_PER_WORKER: f64 = 4.0;
 const CELLS_PER_OUTLINE: f64 = 6.0;
 /// Smaller cloaks are told apart by their tints, where there are tints, as outlines would fill them.
 const CELLS_PER_TINTED_OUTLINE: f64 = 16.0;
-/// A smaller map has no room in its legend for a second kind of worker.
-const ROOM_FOR_FLAGS: f64 = 600.0;
 /// More lines than these would hide the map.
 const MOST_SPOKES: usize = 30;
 const LATEST_LEGS: usize = 4;
@@ -259,7 +257,7 @@ impl Picture<'_, '_> {
         }
         for (worker, cell, (here, from)) in in_view {
             from.into_iter().for_each(|from| self.line(from, here, theme::GOOD));
-            let is_flagged = self.scene.is_flagged(worker) && self.room >= ROOM_FOR_FLAGS;
+            let is_flagged = self.scene.is_flagged(worker) && self.scene.marks_flagged;
             self.drawn.has_flagged |= is_flagged;
             let (glyph, ink) = if is_flagged { marks::FLAGGED } else { marks::WORKER };
             // Once the labels are what changes, the workers step back.
@@ -317,6 +315,7 @@ impl Picture<'_, '_> {
                 {
                     self.frame(cloak.bounds, marks::OWN_BOX);
                 }
+                self.drawn.has_flagged |= scene.is_flagged(worker);
                 mark = if scene.is_flagged(worker) { marks::FLAGGED } else { marks::WORKER };
             }
         }

@@ -80,6 +80,8 @@ pub(super) struct Scene<'a> {
     /// The requester is shown cloaks in place of positions, and never the truth.
     pub for_requester: bool,
     pub layers: Layers,
+    /// Off where the legend has no room for a second kind of worker.
+    pub marks_flagged: bool,
     pub selected: Option<Target>,
 }
 
@@ -96,6 +98,7 @@ impl<'a> Scene<'a> {
             moment,
             for_requester: false,
             layers: Layers::default(),
+            marks_flagged: true,
             selected: None,
         })
     }

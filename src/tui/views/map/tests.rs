@@ -74,3 +74,12 @@ fn a_method_can_be_chosen_from_the_table() {
     bench.press("2 T tab ↓ enter").shows("▸ kd").shows("✗ no");
     assert_eq!(bench.value("privacy.worker_method"), "kd");
 }
+
+#[test]
+fn flagged_workers_are_marked_and_explained_at_80x24() {
+    let mut bench = Bench::on("city");
+    for keys in ["2", "a"] {
+        let screen = bench.press(keys).screen();
+        assert!(sheet(&bench).contains('▾') && screen.contains("▾ flagged"), "{screen}");
+    }
+}
