@@ -1,25 +1,23 @@
 //! The tasks on which the methods differ.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::short_name;
 use super::standings::Standings;
+use crate::aggregate::decisions::votes;
 use crate::records::Answers;
-use crate::text::thousands;
+use crate::text::{counted, thousands};
 use crate::tui::look::theme;
 use crate::tui::widgets::{Column, Pen, Selection};
 
 pub(super) fn draw(pen: &mut Pen, area: Rect, standings: &Standings, chosen: &Selection) {
     let (answers, disputed) = (standings.basis.answers(), &standings.disputed);
     let title = format!(
-        "Where they differ · {} of {} tasks · most evenly split first",
+        "Where they differ · {} of {} · most evenly split first",
         thousands(disputed.len()),
-        thousands(answers.tasks().len())
+        counted(answers.tasks().len(), "task")
     );
     let inside = pen.panel(area, &title).inner(Margin::new(1, 0));
     let Some(&task) = disputed.get(chosen.index).or(disputed.last()) else {
@@ -71,12 +69,6 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, standings: &Standings, chosen: &Se
 
 /// A task's answers, such as `3 said yes, 2 said no`.
 fn tally(answers: &Answers, task: usize) -> String {
-    let mut counts = BTreeMap::new();
-    answers.of_task(task).for_each(|answer| *counts.entry(answer.class).or_insert(0) += 1);
-    let mut counts: Vec<(u16, usize)> = counts.into_iter().collect();
-    counts.sort_by_key(|&(_, count)| Reverse(count));
-    let show = |(class, count): (u16, usize)| {
-        format!("{count} said {}", answers.classes().get(class.into()))
-    };
-    counts.into_iter().map(show).collect::<Vec<_>>().join(", ")
+    let show = |(class, count)| format!("{count} said {}", answers.classes().get(class));
+    votes(answers, task).into_iter().map(show).collect::<Vec<_>>().join(", ")
 }

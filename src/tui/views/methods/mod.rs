@@ -181,6 +181,14 @@ mod tests {
                            t2,c,dog\nt3,a,cat\nt3,a,cat\nt3,a,cat\nt3,b,dog\nt3,c,dog\n";
 
     #[test]
+    fn a_settled_tie_is_told_from_a_label_against_the_vote() {
+        let tied = "task,worker,label\n1,a,x\n1,b,x\n1,c,y\n2,a,y\n2,b,y\n2,c,x\n3,a,y\n3,c,x\n";
+        let mut bench = Bench::with_files(&[("answers.csv", tied)]);
+        let screen = bench.press("end M shift-tab z").shows("0 labels against the vote").screen();
+        assert!(screen.contains("changes 1 of the vote's labels (1 tied in the vote)"), "{screen}");
+    }
+
+    #[test]
     fn the_disputed_task_is_listed_and_enter_adopts_the_chosen_method() {
         let mut bench = Bench::with_files(&[("answers.csv", ANSWERS)]);
         bench

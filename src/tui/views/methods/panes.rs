@@ -28,9 +28,10 @@ pub(super) fn methods(
     let entries = standings.entries.len();
     let spare_rows = inside.height.saturating_sub(entries as u16 + 1);
     pen.caption(&mut inside, &verdict(standings), spare_rows);
-    pen.footer(area, Span::styled("● in use  ★ most accurate  ! warnings", theme::MUTED));
-
     let has_truth = standings.basis.dataset().truth().is_some();
+    let star = if has_truth { "  ★ most accurate" } else { "" };
+    pen.footer(area, Span::styled(format!("● in use{star}  ! warnings"), theme::MUTED));
+
     let mut columns = vec![Column::text("  method", 15).growing()];
     columns.extend(has_truth.then(|| Column::number("accuracy", 8)));
     columns.extend([
@@ -165,14 +166,14 @@ pub(super) fn about(pen: &mut Pen, area: Rect, standings: &Standings, index: usi
 }
 
 fn against_the_vote(trial: &Trial, vote: &Trial) -> String {
-    let changed = thousands(trial.changed_from_vote);
-    match trial.accuracy.zip(vote.accuracy).map(|(own, vote)| 100.0 * (own - vote)) {
-        Some(gain @ 0.05..) => {
-            format!("It changes {changed} of the vote's labels, and gains {gain:.1} points.")
-        }
-        Some(gain @ ..-0.05) => {
-            format!("It changes {changed} of the vote's labels, and loses {:.1} points.", -gain)
-        }
-        _ => format!("It changes {changed} of the vote's labels."),
-    }
+    let ties = match trial.changed_from_vote.saturating_sub(trial.against_vote) {
+        0 => String::new(),
+        ties => format!(" ({} tied in the vote)", thousands(ties)),
+    };
+    let effect = match trial.accuracy.zip(vote.accuracy).map(|(own, vote)| 100.0 * (own - vote)) {
+        Some(gain @ 0.05..) => format!(", and gains {gain:.1} points"),
+        Some(gain @ ..-0.05) => format!(", and loses {:.1} points", -gain),
+        _ => String::new(),
+    };
+    format!("It changes {} of the vote's labels{ties}{effect}.", thousands(trial.changed_from_vote))
 }

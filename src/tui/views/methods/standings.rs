@@ -27,6 +27,8 @@ pub(super) struct Standings {
 pub(super) struct Trial {
     pub labels: Vec<Option<u16>>,
     pub changed_from_vote: usize,
+    /// Those of the changed labels that are not among the most voted for.
+    pub against_vote: usize,
     pub accuracy: Option<f64>,
     pub calibration_error: Option<f64>,
     pub time: Duration,
@@ -119,6 +121,7 @@ impl Trial {
             changed_from_vote: (0..posteriors.tasks())
                 .filter(|&task| posteriors.label(task) != basis.vote().label(task))
                 .count(),
+            against_vote: result.against_vote(),
             accuracy: result.accuracy(),
             calibration_error: result
                 .dataset()
