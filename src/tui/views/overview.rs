@@ -95,9 +95,9 @@ impl View for Overview {
             Pane::Map => self.map.draw(pen, area, session),
             Pane::Em => self.em.draw(pen, area, session),
             Pane::Elm => self.elm.draw(pen, area, session),
-            Pane::Doubts => self.doubts.draw(pen, area, session),
-            Pane::Suspects => self.suspects.draw(pen, area, session),
-            Pane::Crowd => self.crowd.draw(pen, area, session),
+            Pane::Doubts => self.doubts.draw(pen, area),
+            Pane::Suspects => self.suspects.draw(pen, area),
+            Pane::Crowd => self.crowd.draw(pen, area),
             Pane::Clipping => self.clipping.draw(pen, area, session),
             Pane::Waiting => waiting::for_run(pen, area, "Results", session),
         }

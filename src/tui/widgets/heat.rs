@@ -50,7 +50,9 @@ impl HeatMap<'_> {
             )
         };
         let centred = |text: &str| {
-            let text = fit(text, width - 1);
+            // Numbers of different lengths keep their last digits in one column.
+            let padding = " ".repeat((narrowest - 1).saturating_sub(text.width()));
+            let text = fit(&(padding + text), width - 1);
             let spare = width - text.width();
             format!("{}{text}{}", " ".repeat(spare.div_ceil(2)), " ".repeat(spare / 2))
         };
@@ -72,5 +74,26 @@ impl HeatMap<'_> {
                 pen.line(take_top(area, 1), line);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ratatui::buffer::Buffer;
+
+    use super::*;
+    use crate::tui::look::Look;
+
+    #[test]
+    fn digits_line_up_in_the_narrowest_cells() {
+        let mut area = Rect::new(0, 0, 8, 3);
+        let mut buffer = Buffer::empty(area);
+        let mut pen = Pen { buffer: &mut buffer, look: Look::detect(|_| None), focused: false };
+        let names = vec!["a".to_owned(), "b".to_owned()];
+        let cell = |row, column| (if row == column { "59" } else { "3" }.to_owned(), 0.0);
+        HeatMap { corner: "", rows: names.clone(), columns: names, cell: &cell }
+            .draw(&mut pen, &mut area);
+        let text: String = buffer.content.iter().map(|cell| cell.symbol()).collect();
+        assert_eq!(text, ["    a  b", "a  59  3", "b   3 59"].concat());
     }
 }

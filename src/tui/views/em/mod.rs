@@ -1,13 +1,15 @@
 //! The EM view: how the aggregator climbs, what it believes, and what screening bought.
 
 mod comparison;
+mod crowd;
 mod curves;
 mod digest;
-mod panes;
+mod pane;
 mod screening;
 
+pub(super) use crowd::CrowdPane;
 use digest::Digest;
-pub(super) use panes::{CrowdPane, EmPane};
+pub(super) use pane::EmPane;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 

@@ -23,7 +23,7 @@ impl SuspectsPane {
         });
     }
 
-    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
+    pub fn draw(&self, pen: &mut Pen, area: Rect) {
         let mut inside =
             pen.panel(area, "Suspect workers · more in view 5").inner(Margin::new(1, 0));
         let Some(roster) = self.0.value() else {

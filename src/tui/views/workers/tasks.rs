@@ -134,7 +134,7 @@ impl DoubtsPane {
         }
     }
 
-    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
+    pub fn draw(&self, pen: &mut Pen, area: Rect) {
         let inside =
             pen.panel(area, "Doubtful tasks · relabel these first").inner(Margin::new(1, 0));
         self.0.draw_table(pen, inside, None);
