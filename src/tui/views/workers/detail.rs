@@ -2,7 +2,8 @@
 
 use ratatui::layout::{Margin, Rect};
 
-use super::roster::{Absence, Roster, place_in_crowd, verdict_style};
+use super::roster::{Absence, Roster, place_in_crowd};
+use super::table::verdict_style;
 use crate::aggregate::decisions::{Interval, Verdict, WorkerRow};
 use crate::study::labelling::Labelling;
 use crate::text::{counted, percent};

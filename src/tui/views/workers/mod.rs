@@ -5,6 +5,7 @@ mod effect;
 mod exclusion;
 mod roster;
 mod suspects;
+mod table;
 mod tasks;
 #[cfg(test)]
 mod tests;

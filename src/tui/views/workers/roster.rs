@@ -1,18 +1,11 @@
-//! The table of workers.
-
-use ratatui::layout::{Margin, Rect};
-use ratatui::style::Style;
-use ratatui::text::Span;
+//! A run's workers with their figures, searched and sorted.
 
 use super::is_found;
-use crate::aggregate::decisions::{Interval, Verdict, WorkerReport, WorkerRow, krippendorff_alpha};
+use crate::aggregate::decisions::{Verdict, WorkerReport, WorkerRow, krippendorff_alpha};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::study::Run;
 use crate::study::labelling::Labelling;
-use crate::text::{counted, thousands};
-use crate::tui::look::theme;
-use crate::tui::widgets::{Column, Pen, Selection};
 
 const MOST_POINTS: usize = 1_000;
 
@@ -35,19 +28,6 @@ impl Sort {
         let columns = roster.columns();
         let here = columns.iter().position(|&column| column == self).unwrap_or(0);
         columns[(here + if forward { 1 } else { columns.len() - 1 }) % columns.len()]
-    }
-
-    fn title(self) -> &'static str {
-        match self {
-            Self::Name => "worker",
-            Self::Verdict => "verdict",
-            Self::Answers => "answers",
-            Self::Accuracy => "accuracy",
-            Self::Score => "score",
-            Self::Gold => "gold",
-            Self::Seconds => "secs",
-            Self::Collusion => "collusion",
-        }
     }
 
     /// The least trustworthy, or the busiest, come first.
@@ -97,7 +77,6 @@ impl Absence {
     }
 }
 
-/// A run's worker report, searched and sorted.
 pub(super) struct Roster {
     pub run: Run,
     /// The result with nobody excluded, which still has the figures of those who are.
@@ -108,7 +87,7 @@ pub(super) struct Roster {
     pub clouds: [Vec<(f64, f64)>; 4],
     /// By verdict, the workers who have answers.
     pub counts: [usize; 4],
-    alpha: Option<f64>,
+    pub alpha: Option<f64>,
 }
 
 impl Roster {
@@ -206,7 +185,7 @@ impl Roster {
     }
 
     /// The columns for which there is data.
-    fn columns(&self) -> Vec<Sort> {
+    pub fn columns(&self) -> Vec<Sort> {
         let dataset = self.labelling().dataset();
         let mut columns =
             vec![Sort::Name, Sort::Verdict, Sort::Answers, Sort::Accuracy, Sort::Score];
@@ -215,122 +194,9 @@ impl Roster {
         columns.push(Sort::Collusion);
         columns
     }
-
-    pub fn cell(&self, worker: usize, column: Sort) -> Span<'static> {
-        let Some(row) = self.row(worker) else { return Span::default() };
-        let absence = self.absence(worker);
-        let text = match column {
-            Sort::Name => Some(self.name(worker).to_owned()),
-            Sort::Verdict => {
-                return match (absence, row.kind()) {
-                    (Some(absence), _) => {
-                        Span::styled(format!("✗ {}", absence.name()), theme::PINNED)
-                    }
-                    (None, _) if row.answers == 0 => Span::styled("no answers", theme::MUTED),
-                    (None, "") => Span::styled(row.verdict.name(), verdict_style(row.verdict)),
-                    (None, kind) => Span::styled(
-                        format!("{}: {kind}", row.verdict.name()),
-                        verdict_style(row.verdict),
-                    ),
-                };
-            }
-            Sort::Answers => Some(thousands(row.answers as usize)),
-            Sort::Accuracy => row.accuracy.map(in_percent),
-            Sort::Score => row.spammer_score.map(|score| format!("{score:.2}")),
-            Sort::Gold => row.gold_accuracy().map(|gold| format!("{:.0}%", 100.0 * gold.estimate)),
-            Sort::Seconds => row.seconds.map(|seconds| format!("{seconds:.0}")),
-            Sort::Collusion => row.collusion.bits.map(|bits| format!("{bits:.0}")),
-        };
-        Span::styled(
-            text.unwrap_or("–".to_owned()),
-            if absence.is_some() { theme::MUTED } else { theme::PLAIN },
-        )
-    }
-
-    fn heading(&self, column: Sort, is_marked: bool) -> Column {
-        let falls = matches!(column, Sort::Answers | Sort::Collusion) != self.order.is_reversed;
-        let mark = if !is_marked {
-            ""
-        } else if falls {
-            "▾"
-        } else {
-            "▴"
-        };
-        let title = format!("{}{mark}", column.title());
-        match column {
-            Sort::Name => Column::text(title, self.name_width()),
-            Sort::Verdict => Column::text(title, 19).growing(),
-            Sort::Accuracy => Column::number(title, 13),
-            _ => Column::number(title, column.title().len() as u16 + 1),
-        }
-    }
-
-    /// Ids in one file are mostly alike, so a few stand for all.
-    fn name_width(&self) -> u16 {
-        let names = self.labelling().answers().workers().iter();
-        names.take(100).map(|name| name.chars().count()).max().unwrap_or(0).clamp(7, 16) as u16
-    }
-
-    fn tally(&self) -> String {
-        let counts = Verdict::ALL.iter().zip(self.counts).filter(|entry| entry.1 > 0);
-        counts
-            .map(|(verdict, count)| format!("{} {}", thousands(count), verdict.name()))
-            .collect::<Vec<_>>()
-            .join(" · ")
-    }
-
-    pub fn draw(&self, pen: &mut Pen, area: Rect, selection: &Selection) {
-        let all = counted(self.labelling().answers().workers().len(), "worker");
-        let title = match self.order.search.trim() {
-            "" => format!("{all} · {}", self.tally()),
-            search => format!(
-                "{} of {all} match \"{search}\" · esc shows all",
-                thousands(self.rows.len())
-            ),
-        };
-        let inside = pen.panel(area, &title);
-        let inside = inside.inner(Margin::new(u16::from(inside.width > 78), 0));
-        let columns = self.columns();
-        let mut headings: Vec<_> =
-            columns.iter().map(|&column| self.heading(column, column == self.order.sort)).collect();
-        let hidden = self.run.simulation().map(|simulation| simulation.hidden());
-        headings.extend(hidden.map(|_| Column::text("truly", 7)));
-        pen.table(inside, &headings, self.rows.len(), Some(selection), |row| {
-            let worker = self.rows[row] as usize;
-            let truth = hidden
-                .map(|hidden| if hidden.spammer[worker] { "spammer" } else { "honest" }.into());
-            columns.iter().map(|&column| self.cell(worker, column)).chain(truth).collect()
-        });
-        let place = format!(
-            "{}/{}",
-            thousands((selection.index + 1).min(self.rows.len())),
-            thousands(self.rows.len())
-        );
-        let alpha =
-            self.alpha.map_or(String::new(), |alpha| format!(" · Krippendorff's alpha {alpha:.2}"));
-        pen.footer(area, format!("{place} · score: 0 guesses, 1 is perfect{alpha}"));
-    }
 }
 
 /// A worker's answers and accuracy.
 pub(super) fn place_in_crowd(row: &WorkerRow) -> Option<(f64, f64)> {
     Some((f64::from(row.answers), row.accuracy?.estimate))
-}
-
-pub(super) fn verdict_style(verdict: Verdict) -> Style {
-    match verdict {
-        Verdict::Block => theme::BAD,
-        Verdict::Review => theme::WARNING,
-        Verdict::NotEnoughEvidence => theme::MUTED,
-        Verdict::Keep => theme::GOOD,
-    }
-}
-
-/// Such as `81% (70–89)`.
-fn in_percent(share: Interval) -> String {
-    format!(
-        "{:.0}% {:>8}",
-        100.0 * share.estimate,
-        format!("({:.0}–{:.0})", 100.0 * share.low, 100.0 * share.high)
-    )
 }

@@ -20,6 +20,7 @@ fn crowd() -> Bench {
 fn the_worst_worker_comes_first_and_the_table_sorts_and_searches() {
     let mut bench = crowd();
     bench.shows("4 workers · 1 block · 3 keep").shows("block: says cat in 81 of 81 answers");
+    bench.press("← ←").shows("collusion: bits of evidence").press("→ →");
     bench.press("←").shows("Worker ann").press("v").shows("Worker lazy");
     bench.press("/ B O enter").shows("1 of 4 workers match").shows("Worker bo");
     bench
@@ -34,6 +35,7 @@ fn the_worst_worker_comes_first_and_the_table_sorts_and_searches() {
 fn excluding_shows_its_effect_and_can_be_taken_back() {
     let mut bench = crowd();
     bench.press("x").shows("1 label changed, and 81 tasks left short").shows("cat → none");
+    bench.shows("4 workers · 3 keep · 1 left out");
     bench.shows("Worker lazy · excluded").shows("block: says cat");
     bench.press("x").shows("Worker lazy · 81 answers");
     bench.press("X").shows("Without 1 worker").press("c");
