@@ -14,7 +14,7 @@ use super::dialogs::{Afterwards, Dialog, Reply};
 use super::editor::{self, Editor};
 use super::keys::{self, Key};
 use super::look::Look;
-use super::session::{Session, Step, ViewId};
+use super::session::{Session, Step};
 use super::views::{self, AnyView};
 use super::widgets::{INPUT_KEYS, Pen, take_bottom, take_top};
 
@@ -211,12 +211,7 @@ impl App {
     fn draw_screen(&self, pen: &mut Pen, mut body: Rect) {
         let (session, view) = (&self.session, &self.views[self.session.view as usize]);
         let names: Vec<_> = self.views.iter().map(|view| view.name()).collect();
-        chrome::draw_header(
-            pen,
-            take_top(&mut body, 1),
-            session,
-            &names[..=ViewId::Clipping as usize],
-        );
+        chrome::draw_header(pen, take_top(&mut body, 1), session, &names);
         let footer = take_bottom(&mut body, 1);
         match (&self.dialog, &self.editor) {
             (Some(dialog), _) => chrome::draw_hints(pen, footer, &dialog.keys()),

@@ -4,31 +4,38 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::commands::GROUPS;
-use super::keys::{self, About};
+use super::commands::{self, GROUPS};
+use super::keys::{self, About, Key};
 use super::look::theme;
-use super::session::Session;
 use super::session::narration::{self, Trouble};
+use super::session::{Session, ViewId};
 use super::widgets::{Pen, bar, take_bottom};
 use crate::text::{fit, wrap};
 
+/// `views` are the names of all views, in the order of `ViewId`.
 pub(super) fn draw_header(pen: &mut Pen, row: Rect, session: &Session, views: &[&str]) {
+    const ROOM_FOR_EVERY_TAB: u16 = 120;
     let tabs = |is_short: bool| {
         let padding = if row.width >= 100 || is_short { " " } else { "" };
-        let tab = |(index, name): (usize, &&str)| match index == session.view as usize {
-            true => vec![
-                if padding.is_empty() { " ".into() } else { Span::default() },
-                Span::styled(
-                    format!("{padding}{} {name}{padding}", index + 1),
-                    theme::ACCENT.reversed(),
-                ),
-            ],
-            false => vec![
-                Span::styled(format!(" {}", index + 1), theme::ACCENT),
-                if is_short { Span::default() } else { format!(" {name}{padding}").into() },
-            ],
+        let tab = |(view, key): (ViewId, Key)| {
+            let name = views[view as usize];
+            match view {
+                _ if view == session.view => vec![
+                    if padding.is_empty() { " ".into() } else { Span::default() },
+                    Span::styled(
+                        format!("{padding}{key} {name}{padding}"),
+                        theme::ACCENT.reversed(),
+                    ),
+                ],
+                ViewId::Methods | ViewId::Columns if row.width < ROOM_FOR_EVERY_TAB => Vec::new(),
+                ViewId::Columns if !session.scenario().has_real_answers() => Vec::new(),
+                _ => vec![
+                    Span::styled(format!(" {key}"), theme::ACCENT),
+                    if is_short { Span::default() } else { format!(" {name}{padding}").into() },
+                ],
+            }
         };
-        Line::from_iter(views.iter().enumerate().flat_map(tab).chain([" ".into()]))
+        Line::from_iter(commands::view_keys().flat_map(tab).chain([" ".into()]))
     };
     let tabs = tabs(tabs(false).width() + 12 > row.width.into());
     let room = usize::from(row.width).saturating_sub(tabs.width() + 2);

@@ -4,7 +4,7 @@
 //! bytes, which then arrive as Esc and those letters.
 
 use super::keys::Key::{BackTab, Char, Ctrl, End, Home, Tab};
-use super::keys::{About, Binding, bind, describe};
+use super::keys::{About, Binding, Key, bind, describe};
 use super::session::{Step, ViewId};
 use super::{dialogs, editor, views};
 
@@ -103,6 +103,14 @@ pub(super) const GROUPS: [(&str, &[Binding<Command>]); 4] = [
     ("Scenario", SCENARIO),
     ("Program", PROGRAM),
 ];
+
+/// Each view, and the key that shows it.
+pub(super) fn view_keys() -> impl Iterator<Item = (ViewId, Key)> {
+    VIEWS.iter().filter_map(|binding| match binding.action {
+        Command::Show(view) => Some((view, binding.about.keys[0])),
+        _ => None,
+    })
+}
 
 /// The whole key table by where each key works: everywhere, in one view, or in one dialog.
 pub(super) fn key_table() -> Vec<(String, Vec<About>)> {

@@ -177,3 +177,25 @@ fn the_editor_sends_nothing_that_would_reorder_a_line() {
     let mut bench = Bench::with_files(&[("s.toml", "# left\u{202e}right\nelm.enabled = false")]);
     assert!(!bench.press("e").shows("right").screen_at(120, 40).contains('\u{202e}'));
 }
+
+#[test]
+fn the_lettered_views_have_a_tab_when_shown_or_when_there_is_room() {
+    let header = |screen: String| screen.lines().next().unwrap().to_owned();
+    let mut bench = real_answers();
+    assert!(header(bench.screen_at(120, 40)).ends_with("M Methods  I Columns"));
+    assert!(header(bench.screen()).ends_with("7 Clipping"));
+    assert!(header(bench.press("M").screen()).ends_with("7 Clipping M Methods"));
+}
+
+#[test]
+fn no_line_of_the_help_is_cut_at_80_columns() {
+    let mut bench = real_answers();
+    for (key, _) in VIEWS {
+        // Without refreshing, so that no view starts its work.
+        bench.app.press(key_named(key));
+        bench.app.press(Key::Char('?'));
+        let screen = bench.screen_at(80, 120);
+        assert!(screen.contains("Delete back to the start") && !screen.contains("… ┃"), "{screen}");
+        bench.app.press(Key::Esc);
+    }
+}

@@ -6,7 +6,7 @@ use crate::aggregate::Posteriors;
 use crate::records::Answers;
 use crate::statistics::mean;
 use crate::study::{Run, Simulation};
-use crate::text::{counted, percent};
+use crate::text::{counted, percent, thousands};
 use crate::tui::jobs::Derived;
 use crate::tui::look::theme;
 use crate::tui::session::Session;
@@ -85,7 +85,7 @@ impl Digest {
         let tasks = counted(self.histogram.iter().sum(), "task");
         format!(
             "{} of {tasks} have a label that is less than {:.0}% sure.",
-            self.unsure_tasks,
+            thousands(self.unsure_tasks),
             100.0 * SURE
         )
     }
@@ -185,5 +185,5 @@ pub(super) fn error_rates(digest: &Digest) -> Figure {
             )
         }
     };
-    Figure { title, chart: Some(chart.y_percent().y_includes([0.0]).series(clouds)), sentence }
+    Figure { title, chart: Some(chart.y_percent().y_includes([0.0, 0.1]).series(clouds)), sentence }
 }

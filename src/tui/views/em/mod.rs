@@ -61,8 +61,9 @@ impl View for EmView {
         let [upper, lower, comparison] =
             Layout::vertical([Fill(1), lower, Length(comparison_height)]).areas(area);
         let [objective, change, accuracy] = Layout::horizontal([Fill(1); 3]).areas(upper);
+        let first = if accuracy.width >= 32 { Length(objective.width) } else { Fill(1) };
         let [beliefs, rates, screening] =
-            Layout::horizontal([Fill(1), Fill(1), Length(accuracy.width.max(32))]).areas(lower);
+            Layout::horizontal([first, Fill(1), Length(accuracy.width.max(32))]).areas(lower);
         let mut panes = vec![
             (Pane::Objective, objective),
             (Pane::Change, change),

@@ -29,7 +29,7 @@ pub(super) const KEYS: &[Binding<Action>] = &[
     bind(&[Char('+'), Char('=')], Action::Zoom { inward: true }, "scale", "Zoom in, on the selection if there is one"),
     bind(&[Char('-')], Action::Zoom { inward: false }, "scale", "Zoom out"),
     bind(&[Char('0')], Action::Fit, "", "Show the whole map"),
-    bind(&[Enter], Action::Select, "select", "Select what is nearest the middle, or use the chosen method"),
+    bind(&[Enter], Action::Select, "select", "Select what is in the middle, or use the chosen method"),
     bind(&[Esc], Action::Deselect, "", "Select nothing, so that the arrows pan"),
     bind(&[Char('t')], Action::NextTask, "", "Select the next task, the most doubtful first"),
     bind(&[Char('a')], Action::NextWorker, "", "Select the next worker, with what each attacker believes"),

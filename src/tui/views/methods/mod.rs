@@ -66,7 +66,7 @@ impl View for MethodsView {
     fn keys() -> Vec<Binding<Action>> {
         let adopt =
             bind(&[Enter], Action::Use, "use method", "Use the chosen method in every view");
-        [vec![adopt], row_keys(Action::Move, "choose")].concat()
+        [vec![adopt], row_keys(Action::Move, "")].concat()
     }
 
     fn layout(&self, area: Rect, _: &Session) -> Vec<(Pane, Rect)> {

@@ -83,11 +83,11 @@ const KEYS: &[Binding<Action>] = &[
     bind(&[Left, Char('h')], Action::Sort { forward: false }, "sort", "Sort by the column to the left"),
     bind(&[Right, Char('l')], Action::Sort { forward: true }, "sort", "Sort by the column to the right"),
     bind(&[Char('v')], Action::Reverse, "", "Reverse the order"),
-    bind(&[Char('/')], Action::Search, "search", "Search ids, verdicts and kinds; among tasks, ids and labels"),
+    bind(&[Char('/')], Action::Search, "search", "Search ids, verdicts and kinds, or tasks' ids and labels"),
     bind(&[Esc], Action::ClearSearch, "", "Show every row again"),
     bind(&[Char('X')], Action::ExcludeBlocked, "", "Exclude every worker whose verdict is block"),
     bind(&[Char('c')], Action::IncludeAll, "", "Take every excluded worker back"),
-    bind(&[Char('W')], Action::SaveExcluded, "", "Write the excluded workers to a file for --exclude-workers"),
+    bind(&[Char('W')], Action::SaveExcluded, "", "Write the excluded to a file for --exclude-workers"),
 ];
 
 impl View for WorkersView {
