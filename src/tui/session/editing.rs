@@ -1,7 +1,7 @@
 //! Changing the scenario. The run follows at the next refresh.
 
 use super::recovery::Leftover;
-use super::{Document, Moment, Session};
+use super::{Clipping, Document, Moment, Session};
 use crate::error::{Error, Result};
 use crate::scenario::{Scenario, Value, find_field};
 
@@ -63,6 +63,7 @@ impl Session {
         self.chosen_field = scenario.leading_field();
         self.document = Document::new(scenario);
         (self.engine, self.target) = (Default::default(), Moment::Iteration(0));
+        self.clipping = Clipping::default();
         self.playback.pause();
     }
 

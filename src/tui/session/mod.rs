@@ -1,5 +1,6 @@
 //! The state that every view shares: the scenario, its run, and the place on the timeline.
 
+mod clipping;
 mod document;
 mod editing;
 mod engine;
@@ -12,6 +13,7 @@ pub(super) mod timeline;
 use std::path::Path;
 use std::time::Duration;
 
+pub(super) use clipping::Clipping;
 use document::Document;
 use engine::Engine;
 use playback::Playback;
@@ -47,6 +49,7 @@ pub(crate) struct Session {
     pub chosen_field: &'static Field,
     pub is_editing_text: bool,
     pub playback: Playback,
+    pub clipping: Clipping,
     /// How often the files were read anew. A view that reads one itself follows this.
     pub reloads: usize,
     engine: Engine,
@@ -73,6 +76,7 @@ impl Session {
             view: ViewId::Overview,
             is_editing_text: false,
             playback: Playback::default(),
+            clipping: Clipping::default(),
             reloads: 0,
             engine: Engine::default(),
             target: Moment::Iteration(0),

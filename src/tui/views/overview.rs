@@ -3,13 +3,12 @@
 use ratatui::layout::Constraint::{Fill, Length, Percentage};
 use ratatui::layout::{Layout, Rect};
 
-use super::clipping::ClippingPane;
 use super::elm::ElmPane;
 use super::em::{CrowdPane, EmPane};
 use super::form::{self, Form};
 use super::map::MapPane;
 use super::workers::{DoubtsPane, SuspectsPane};
-use super::{View, waiting};
+use super::{View, clipping, waiting};
 use crate::tui::keys::{Binding, Key};
 use crate::tui::session::{Session, Step, narration};
 use crate::tui::widgets::Pen;
@@ -37,7 +36,6 @@ pub(super) struct Overview {
     doubts: DoubtsPane,
     suspects: SuspectsPane,
     crowd: CrowdPane,
-    clipping: ClippingPane,
 }
 
 /// The upper row of result panes, and the pane beside EM. Real answers have no map, so the room
@@ -98,7 +96,7 @@ impl View for Overview {
             Pane::Doubts => self.doubts.draw(pen, area),
             Pane::Suspects => self.suspects.draw(pen, area),
             Pane::Crowd => self.crowd.draw(pen, area),
-            Pane::Clipping => self.clipping.draw(pen, area, session),
+            Pane::Clipping => clipping::draw_on_overview(pen, area, &session.clipping),
             Pane::Waiting => waiting::for_run(pen, area, "Results", session),
         }
     }
@@ -120,7 +118,7 @@ impl View for Overview {
                 Pane::Doubts => self.doubts.refresh(session),
                 Pane::Suspects => self.suspects.refresh(session),
                 Pane::Crowd => self.crowd.refresh(session),
-                Pane::Clipping => self.clipping.refresh(session),
+                Pane::Clipping => session.refresh_clipping(),
                 Pane::Scenario | Pane::Map | Pane::Em | Pane::Waiting => {}
             }
         }
@@ -128,7 +126,7 @@ impl View for Overview {
 
     fn step(&mut self, step: Step, session: &mut Session) -> bool {
         if session.scenario().is_clipping_only() {
-            self.clipping.step(step)
+            session.clipping.step(step)
         } else {
             session.step(step)
         }
@@ -136,7 +134,7 @@ impl View for Overview {
 
     fn status(&self, session: &Session) -> (String, String) {
         if session.scenario().is_clipping_only() {
-            self.clipping.status()
+            session.clipping.status()
         } else {
             narration::status(session)
         }

@@ -3,15 +3,13 @@
 mod abilities;
 mod charts;
 mod findings;
-mod live;
+mod layout;
 mod picture;
 #[cfg(test)]
 mod tests;
 
 use abilities::Rate;
-use live::Live;
-use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::View;
@@ -21,7 +19,7 @@ use crate::text::counted;
 use crate::tui::keys::Key::{Char, Down, Left, Right, Up};
 use crate::tui::keys::{Binding, bind};
 use crate::tui::look::theme;
-use crate::tui::session::{Session, Step};
+use crate::tui::session::{Clipping, Session, Step};
 use crate::tui::widgets::Pen;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,7 +52,6 @@ pub(super) enum Action {
 
 #[derive(Default)]
 pub(super) struct ClippingView {
-    live: Live,
     against_truth: bool,
 }
 
@@ -83,12 +80,15 @@ impl View for ClippingView {
         KEYS.to_vec()
     }
 
-    fn layout(&self, area: Rect, _: &Session) -> Vec<(Pane, Rect)> {
-        if self.live.study().is_some() { arrange(area) } else { vec![(Pane::Scene, area)] }
+    fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
+        match session.clipping.study.value() {
+            Some(_) => layout::arrange(area),
+            None => vec![(Pane::Scene, area)],
+        }
     }
 
-    fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, _: &Session) {
-        draw_pane(pane, pen, area, &self.live, self.against_truth);
+    fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
+        draw_pane(pane, pen, area, &session.clipping, self.against_truth);
         if let Pane::Findings { hidden: hidden @ 1.. } = pane {
             pen.footer(
                 area,
@@ -98,14 +98,13 @@ impl View for ClippingView {
     }
 
     fn act(&mut self, action: Action, _: Pane, session: &mut Session) {
-        let settings = &self.live.scenario(session).settings().clipping;
+        let settings = session.clipping_settings();
         let toggled = |is_on: bool, value: &str| if is_on { "0" } else { value }.to_owned();
         let (key, value) = match action {
             Action::Against => return self.against_truth = !self.against_truth,
             Action::MoveBlock { rows, columns } => {
-                let Some(study) = self.live.derived.value() else { return };
-                let line = picture::line_length(&study.outcome.settings().lattice());
-                return self.live.tour.move_block(&study.outcome, rows * line as isize + columns);
+                let line = picture::line_length(&settings.lattice());
+                return session.clipping.move_block(rows * line as isize + columns);
             }
             Action::Resize { wider } => ("window", settings.neighbouring_window(wider).to_string()),
             Action::NextProtocol => {
@@ -121,101 +120,38 @@ impl View for ClippingView {
                 ("task_context", toggled(settings.task_context > 0, &settings.size.to_string()))
             }
         };
-        match self.live.edit(&format!("clipping.{key}"), &value, session) {
+        match session.edit_clipping(&format!("clipping.{key}"), &value) {
             Ok(()) => session.say(format!("clipping.{key} = {value}")),
             Err(error) => session.complain(error),
         }
     }
 
     fn refresh(&mut self, session: &mut Session) {
-        self.live.refresh(session);
+        session.refresh_clipping();
     }
 
-    fn step(&mut self, step: Step, _: &mut Session) -> bool {
-        self.live.step(step)
+    fn step(&mut self, step: Step, session: &mut Session) -> bool {
+        session.clipping.step(step)
     }
 
-    fn status(&self, _: &Session) -> (String, String) {
-        self.live.status()
+    fn status(&self, session: &Session) -> (String, String) {
+        session.clipping.status()
     }
 }
 
-/// Rows of panes, as many as fit. Those left over get no room, and are reached with Tab.
-fn arrange(area: Rect) -> Vec<(Pane, Rect)> {
-    // Scenes of 20 blocks a side fit these frames exactly, at full and at half size.
-    let (picture_width, picture_height) =
-        if area.width >= 116 && area.height >= 42 { (42, 22) } else { (22, 12) };
-    let [top, rest] = Layout::vertical([Length(picture_height), Fill(1)]).areas(area);
-    let pictures = [Length(picture_width), Length(picture_width), Fill(1)];
-    let [scene, mosaic, mut findings] = Layout::horizontal(pictures).areas(top);
-    let mut waiting = vec![
-        Pane::Loss,
-        Pane::Gain,
-        Pane::Protocols,
-        Pane::Scores,
-        Pane::EstimatedLoss,
-        Pane::EstimatedGain,
-        Pane::Abilities(Rate::Sensitivity),
-        Pane::Abilities(Rate::Specificity),
-    ];
-    let mut rows = Vec::new();
-    if findings.width >= 70 && findings.height >= 22 {
-        let [above, below] = Layout::vertical([Length(8), Fill(1)]).areas(findings);
-        findings = above;
-        rows.push(below);
-    } else if findings.width < 24 {
-        findings = Rect::default();
-    }
-    let heights = match rest.height {
-        ..20 => vec![Fill(1)],
-        20..32 if !rows.is_empty() => vec![Fill(1), Length(9)],
-        20..32 => vec![Fill(1); 2],
-        _ => vec![Fill(1), Fill(1), Length(9)],
-    };
-    rows.extend(Layout::vertical(heights).split(rest).iter());
-    let mut panes = vec![(Pane::Scene, scene), (Pane::Mosaic, mosaic)];
-    for row in rows {
-        // Each row takes the first panes that fit in it.
-        let mut room = row.width;
-        let fits = |pane: &mut Pane| {
-            let is_low =
-                row.height < 10 && !matches!(pane, Pane::Loss | Pane::Gain | Pane::Abilities(_));
-            let left = room.checked_sub(least_width(*pane)).filter(|_| !is_low);
-            left.inspect(|&left| room = left).is_some()
-        };
-        let placed: Vec<_> = waiting.extract_if(.., fits).collect();
-        let areas =
-            Layout::horizontal(placed.iter().map(|&pane| Fill(least_width(pane)))).split(row);
-        panes.extend(placed.into_iter().zip(areas.iter().copied()));
-    }
-    panes.insert(2, (Pane::Findings { hidden: waiting.len() }, findings));
-    panes.extend(waiting.into_iter().map(|pane| (pane, Rect::default())));
-    panes
-}
-
-fn least_width(pane: Pane) -> u16 {
-    match pane {
-        Pane::Scores => 62,
-        Pane::Abilities(_) => 56,
-        Pane::Protocols => 42,
-        Pane::EstimatedLoss | Pane::EstimatedGain => 28,
-        _ => 32,
-    }
-}
-
-fn draw_pane(pane: Pane, pen: &mut Pen, area: Rect, live: &Live, against_truth: bool) {
-    let Some(study) = live.study() else {
+fn draw_pane(pane: Pane, pen: &mut Pen, area: Rect, clipping: &Clipping, against_truth: bool) {
+    let Some(study) = clipping.study.value() else {
         let inside = pen.panel(area, "Clipping");
-        return match live.derived.outcome() {
+        return match clipping.study.outcome() {
             Some(Err(error)) => pen.error(inside, error),
-            _ => pen.progress(inside, live.derived.status().unwrap_or_default()),
+            _ => pen.notice(inside, "running the protocol…"),
         };
     };
     let outcome = &study.outcome;
     match pane {
-        Pane::Scene => picture::draw_scene(pen, area, outcome, &live.tour.sight(outcome)),
-        Pane::Mosaic => picture::draw_mosaic(pen, area, outcome, &live.tour.sight(outcome)),
-        Pane::Findings { .. } => findings::draw(pen, area, outcome, live.is_example()),
+        Pane::Scene => picture::draw_scene(pen, area, outcome, &clipping.tour.sight(outcome)),
+        Pane::Mosaic => picture::draw_mosaic(pen, area, outcome, &clipping.tour.sight(outcome)),
+        Pane::Findings { .. } => findings::draw(pen, area, outcome, clipping.is_example()),
         Pane::Loss => charts::draw_loss(pen, area, study),
         Pane::Gain => charts::draw_gain(pen, area, study),
         Pane::Protocols => charts::draw_protocols(pen, area, study),
@@ -226,42 +162,13 @@ fn draw_pane(pane: Pane, pen: &mut Pen, area: Rect, live: &Live, against_truth: 
     }
 }
 
-/// This view's pane on the Overview: as much of the view as there is room for.
-#[derive(Default)]
-pub(super) struct ClippingPane(Live);
-
-impl ClippingPane {
-    pub fn refresh(&mut self, session: &Session) {
-        self.0.refresh(session);
-    }
-
-    pub fn step(&mut self, step: Step) -> bool {
-        self.0.step(step)
-    }
-
-    pub fn status(&self) -> (String, String) {
-        self.0.status()
-    }
-
-    pub fn draw(&self, pen: &mut Pen, area: Rect, _: &Session) {
-        let panes = match self.0.study() {
-            None => vec![(Pane::Scene, area)],
-            Some(_) if area.width >= 72 => arrange(area),
-            Some(_) => {
-                let [top, bottom] = Layout::vertical([Length(12), Fill(1)]).areas(area);
-                let [scene, findings] = Layout::horizontal([Length(22), Fill(1)]).areas(top);
-                let [loss, gain] = Layout::horizontal([Fill(1); 2]).areas(bottom);
-                vec![
-                    (Pane::Scene, scene),
-                    (Pane::Findings { hidden: 0 }, findings),
-                    (Pane::Loss, loss),
-                    (Pane::Gain, gain),
-                ]
-            }
-        };
-        for (pane, area) in panes.into_iter().filter(|pane| !pane.1.is_empty()) {
-            draw_pane(pane, pen, area, &self.0, false);
-            pen.focused = false;
-        }
+pub(super) fn draw_on_overview(pen: &mut Pen, area: Rect, clipping: &Clipping) {
+    let panes = match clipping.study.value() {
+        Some(_) => layout::arrange_on_overview(area),
+        None => vec![(Pane::Scene, area)],
+    };
+    for (pane, area) in panes.into_iter().filter(|pane| !pane.1.is_empty()) {
+        draw_pane(pane, pen, area, clipping, false);
+        pen.focused = false;
     }
 }

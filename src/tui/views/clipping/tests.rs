@@ -1,6 +1,9 @@
+use std::time::Instant;
+
 use ratatui::buffer::Buffer;
 
 use super::*;
+use crate::tui::keys::Key;
 use crate::tui::look::Look;
 use crate::tui::tests::Bench;
 
@@ -57,7 +60,7 @@ fn another_kind_of_scenario_gets_an_example_and_is_left_alone() {
     let (mut bench, mut view) = (open(text), ClippingView::default());
     view.refresh(bench.session());
     view.act(Action::Resize { wider: true }, Pane::Scene, bench.session());
-    assert_eq!(view.live.scenario(bench.session()).settings().clipping.window, 150);
+    assert_eq!(bench.session().clipping_settings().window, 150);
     assert_eq!(bench.session().scenario().text(), text);
 }
 
@@ -76,7 +79,7 @@ fn every_pane_survives_any_size_shape_and_protocol() {
             view.act(Action::MoveBlock { rows: 1, columns: 1 }, Pane::Scene, bench.session());
             for (width, height) in [(0, 0), (1, 1), (3, 3), (9, 40), (22, 12), (70, 4), (130, 50)] {
                 let area = Rect::new(0, 0, width, height);
-                for (pane, _) in arrange(area) {
+                for (pane, _) in layout::arrange(area) {
                     let (mut buffer, look) = (Buffer::empty(area), Look::detect(|_| None));
                     let mut pen = Pen { buffer: &mut buffer, look, focused: false };
                     view.draw(pane, &mut pen, area, bench.session());
@@ -99,4 +102,12 @@ fn a_clipping_study_is_given_no_invented_crowd() {
         bench.press(view).shows("This scenario is a clipping study");
     }
     assert!(bench.press("p").shows("no run to pin").session().pinned().is_none());
+}
+
+#[test]
+fn the_overview_and_the_view_share_one_study_and_one_tour() {
+    let mut bench = open(SMALL);
+    bench.press("n").app.press(Key::Char('7'));
+    assert_eq!(bench.app.refresh(Instant::now()), None, "nothing is computed again");
+    bench.shows("scene 1, window 2 of 4").shows("Protocols");
 }

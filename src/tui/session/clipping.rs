@@ -1,0 +1,105 @@
+//! The clipping study that the Overview and view 7 share, and the place on its tour.
+
+use std::sync::Arc;
+
+use super::{Session, Step};
+use crate::error::Result;
+use crate::scenario::Scenario;
+use crate::scenario::sections::clipping::ClippingSection;
+use crate::study::clipping::{ClippingStudy, Tour, simulate_after};
+use crate::text::percent;
+use crate::tui::jobs::{Derived, Jobs};
+
+#[derive(Default)]
+pub(crate) struct Clipping {
+    pub study: Derived<(ClippingSection, u64), Arc<ClippingStudy>>,
+    pub tour: Tour,
+    /// What is studied while the open scenario has no `[clipping]`. Keys change this instead of
+    /// adding a section, which would change what kind of scenario that is.
+    example: Option<Scenario>,
+}
+
+impl Session {
+    /// Brings the study up to date. It is slow, so only a view that shows it asks.
+    pub fn refresh_clipping(&mut self) {
+        self.clipping.refresh(self.document.scenario(), &self.jobs);
+    }
+
+    /// The settings that are studied: the scenario's, or the example's.
+    pub fn clipping_settings(&self) -> &ClippingSection {
+        &self.clipping.example.as_ref().unwrap_or(self.scenario()).settings().clipping
+    }
+
+    pub fn edit_clipping(&mut self, key: &str, value: &str) -> Result<()> {
+        self.clipping.follow(self.document.scenario());
+        match &mut self.clipping.example {
+            Some(example) => example.with(key, value).map(|edited| *example = edited),
+            None => self.edit([(key, value)]),
+        }
+    }
+}
+
+impl Clipping {
+    /// Keeps an example, on the same seed, for as long as `open` needs one.
+    fn follow(&mut self, open: &Scenario) {
+        let seed = open.settings().general.seed;
+        let example_seed = self.example.as_ref().map(|example| example.settings().general.seed);
+        if open.has_section("clipping") {
+            self.example = None;
+        } else if example_seed != Some(seed) {
+            let example = self.example.take().map_or_else(|| Scenario::from_toml("[clipping]"), Ok);
+            self.example = example.and_then(|example| example.with("seed", &seed.to_string())).ok();
+        }
+    }
+
+    fn refresh(&mut self, open: &Scenario, jobs: &Jobs) {
+        self.follow(open);
+        let scenario = self.example.as_ref().unwrap_or(open).clone();
+        let key = (scenario.settings().clipping.clone(), scenario.settings().general.seed);
+        let earlier = self.study.value().cloned();
+        self.study.update(jobs, key, move |progress| {
+            simulate_after(&scenario, earlier.as_deref(), progress).map(Arc::new)
+        });
+    }
+
+    pub fn is_example(&self) -> bool {
+        self.example.is_some()
+    }
+
+    /// Asks about the block whose number is `offset` away.
+    pub fn move_block(&mut self, offset: isize) {
+        if let Some(study) = self.study.value() {
+            self.tour.move_block(&study.outcome, offset);
+        }
+    }
+
+    pub fn step(&mut self, step: Step) -> bool {
+        // Play waits for the first result instead of stopping.
+        let Some(study) = self.study.value() else { return self.study.outcome().is_none() };
+        match step {
+            Step::Next | Step::Back => return self.tour.step(&study.outcome, step == Step::Next),
+            Step::Start => self.tour = Tour::default(),
+            Step::End => self.tour = Tour::END,
+        }
+        true
+    }
+
+    pub fn status(&self) -> (String, String) {
+        // The job's own activity is that of whichever aggregator it is in.
+        let working = self.study.status().map(|_| "running the protocol…".to_owned());
+        let Some(study) = self.study.value() else {
+            return ("clipping".to_owned(), working.unwrap_or_default());
+        };
+        let sight = self.tour.sight(&study.outcome);
+        let (scene, window) = (sight.own().scene + 1, sight.window + 1);
+        let seen = match study.outcome.scenes()[sight.own().scene].target_at(sight.block) {
+            Some(_) => format!("{:.0}% of the target shows", 100.0 * sight.evidence),
+            None => "no target here".to_owned(),
+        };
+        (
+            format!("scene {scene}, window {window} of {}", sight.windows),
+            working
+                .unwrap_or(format!("{seen}, secret guessed {}", percent(sight.attacker_success))),
+        )
+    }
+}
