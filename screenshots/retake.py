@@ -67,8 +67,9 @@ def tmux(*arguments: str) -> str:
 
 
 def is_working(screen: str) -> bool:
-    """A pane that waits for its result holds nothing but a word or two and an ellipsis."""
-    return re.search(r" {3}[a-z][a-z ]*[a-z]… {3}", screen) is not None
+    """Whether a pane waits for its result, or a sweep or a method is under way."""
+    signs = r" {3}[a-z][a-z ]*[a-z]… {3}|updating…|c cancels| {3}running "
+    return re.search(signs, screen) is not None
 
 
 def wait_until_still() -> None:
