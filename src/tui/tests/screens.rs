@@ -38,7 +38,7 @@ fn crowd_of_one() -> Bench {
     Bench::with_files(&[("one.toml", "tasks.count = 1\nworkers = { count = 1, reach_km = 0 }")])
 }
 
-/// Visits every view with its first pane zoomed and not, and every dialog.
+/// Visits every view and every dialog.
 fn each_screen(bench: &mut Bench, mut visit: impl FnMut(&Bench)) {
     for (key, _) in VIEWS {
         visit(bench.press(key));
@@ -95,6 +95,30 @@ fn every_screen_draws_at_every_size() {
     each_screen(Bench::on("city").press("p → n n"), |bench| draw_all(bench, 1));
     for mut bench in [real_answers(), crowd_of_one(), Bench::on("recording")] {
         each_screen(&mut bench, |bench| draw_all(bench, 11));
+    }
+}
+
+#[test]
+fn every_pane_draws_alone_at_every_stage_without_a_broken_number() {
+    let one_answer = Bench::with_files(&[("a.csv", "task,worker,label\nt,a,x\n")]);
+    for mut bench in [real_answers(), crowd_of_one(), one_answer] {
+        for moment in ["home", "n n n", "end p", "5 x"] {
+            bench.press(moment);
+            for (view, _) in VIEWS.iter().filter(|view| view.1 != "clipping") {
+                bench.press(view);
+                for _ in 0..7 {
+                    bench.press("tab");
+                    for (width, height) in [(24, 8), (63, 30), (200, 17)] {
+                        let screen = bench.screen_at(width, height);
+                        let is_broken = |word| ["NaN", "inf"].contains(&word);
+                        assert!(
+                            !screen.split(|c: char| !c.is_alphabetic()).any(is_broken),
+                            "{screen}"
+                        );
+                    }
+                }
+            }
+        }
     }
 }
 
