@@ -6,13 +6,15 @@ use super::{Session, Step};
 use crate::error::Result;
 use crate::scenario::Scenario;
 use crate::scenario::sections::clipping::ClippingSection;
-use crate::study::clipping::{ClippingStudy, Tour, simulate_after};
+use crate::study::clipping::{ClippingStudy, Outcome, Tour};
 use crate::text::percent;
-use crate::tui::jobs::{Derived, Jobs};
+use crate::tui::jobs::{Derived, Jobs, Same};
 
 #[derive(Default)]
 pub(crate) struct Clipping {
-    pub study: Derived<(ClippingSection, u64), Arc<ClippingStudy>>,
+    /// The scenario's own protocol, which is ready several times sooner than the whole study.
+    pub outcome: Derived<(ClippingSection, u64), Arc<Outcome>>,
+    pub study: Derived<Same<Outcome>, Arc<ClippingStudy>>,
     pub tour: Tour,
     /// What is studied while the open scenario has no `[clipping]`. Keys change this instead of
     /// adding a section, which would change what kind of scenario that is.
@@ -56,9 +58,18 @@ impl Clipping {
         self.follow(open);
         let scenario = self.example.as_ref().unwrap_or(open).clone();
         let key = (scenario.settings().clipping.clone(), scenario.settings().general.seed);
-        let earlier = self.study.value().cloned();
-        self.study.update(jobs, key, move |progress| {
-            simulate_after(&scenario, earlier.as_deref(), progress).map(Arc::new)
+        let inputs = (scenario, self.study.value().cloned());
+        let (scenario, earlier) = inputs.clone();
+        self.outcome.update(jobs, key, move |progress| {
+            Outcome::new(&scenario, earlier.as_deref(), progress).map(Arc::new)
+        });
+        let (None, Some(outcome)) = (self.outcome.status(), self.outcome.value().cloned()) else {
+            return;
+        };
+        let (scenario, earlier) = inputs;
+        self.study.update(jobs, Same(outcome.clone()), move |progress| {
+            let outcome = Outcome::clone(&outcome);
+            ClippingStudy::around(outcome, &scenario, earlier.as_deref(), progress).map(Arc::new)
         });
     }
 
@@ -68,16 +79,16 @@ impl Clipping {
 
     /// Asks about the block whose number is `offset` away.
     pub fn move_block(&mut self, offset: isize) {
-        if let Some(study) = self.study.value() {
-            self.tour.move_block(&study.outcome, offset);
+        if let Some(outcome) = self.outcome.value() {
+            self.tour.move_block(outcome, offset);
         }
     }
 
     pub fn step(&mut self, step: Step) -> bool {
         // Play waits for the first result instead of stopping.
-        let Some(study) = self.study.value() else { return self.study.outcome().is_none() };
+        let Some(outcome) = self.outcome.value() else { return self.outcome.status().is_some() };
         match step {
-            Step::Next | Step::Back => return self.tour.step(&study.outcome, step == Step::Next),
+            Step::Next | Step::Back => return self.tour.step(outcome, step == Step::Next),
             Step::Start => self.tour = Tour::default(),
             Step::End => self.tour = Tour::END,
         }
@@ -85,14 +96,18 @@ impl Clipping {
     }
 
     pub fn status(&self) -> (String, String) {
-        // The job's own activity is that of whichever aggregator it is in.
-        let working = self.study.status().map(|_| "running the protocol…".to_owned());
-        let Some(study) = self.study.value() else {
+        // A pane with nothing to show has its own progress, but one with old figures has not.
+        let replacing_study = self.study.value().and(self.study.status());
+        let working = self.outcome.status().or(replacing_study).map(|work| match work.activity {
+            "" => "working…".to_owned(),
+            activity => format!("{activity}…"),
+        });
+        let Some(outcome) = self.outcome.value() else {
             return ("clipping".to_owned(), working.unwrap_or_default());
         };
-        let sight = self.tour.sight(&study.outcome);
+        let sight = self.tour.sight(outcome);
         let (scene, window) = (sight.own().scene + 1, sight.window + 1);
-        let seen = match study.outcome.scenes()[sight.own().scene].target_at(sight.block) {
+        let seen = match outcome.scenes()[sight.own().scene].target_at(sight.block) {
             Some(_) => format!("{:.0}% of the target shows", 100.0 * sight.evidence),
             None => "no target here".to_owned(),
         };

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use crate::clipping::measures::Estimate;
 use crate::statistics::Tally;
-use crate::study::clipping::{AGGREGATORS, ClippingStudy, Tradeoff, Trial};
+use crate::study::clipping::{AGGREGATORS, ClippingStudy, Outcome, Tradeoff, Trial};
 use crate::text::percent;
 use crate::tui::look::theme;
 use crate::tui::widgets::{Chart, Pen, Series, short_number, take_top};
@@ -29,8 +29,7 @@ fn points(study: &ClippingStudy, value: impl Fn(&Trial) -> Option<f64>) -> Vec<(
 }
 
 /// An exact curve, with marks on the scenario's window and on the chosen one.
-fn exact_curve(study: &ClippingStudy, bits: fn(&Tradeoff) -> f64) -> Vec<Series> {
-    let outcome = &study.outcome;
+fn exact_curve(outcome: &Outcome, bits: fn(&Tradeoff) -> f64) -> Vec<Series> {
     let point = |(window, exact): (usize, Tradeoff)| (window as f64, bits(&exact));
     let chosen = outcome.chosen();
     let is_own = |entry: &(usize, Tradeoff)| entry.1 == outcome.own.exact && Some(*entry) != chosen;
@@ -47,8 +46,7 @@ fn exact_curve(study: &ClippingStudy, bits: fn(&Tradeoff) -> f64) -> Vec<Series>
     series
 }
 
-pub(super) fn draw_loss(pen: &mut Pen, area: Rect, study: &ClippingStudy) {
-    let outcome = &study.outcome;
+pub(super) fn draw_loss(pen: &mut Pen, area: Rect, outcome: &Outcome) {
     let sentences = match outcome.chosen() {
         Some((window, Tradeoff { loss, .. })) => [
             format!("C = {window} loses {loss:.4} bits, which is within the limit."),
@@ -60,12 +58,12 @@ pub(super) fn draw_loss(pen: &mut Pen, area: Rect, study: &ClippingStudy) {
     };
     let title = if area.width < 30 { "Task loss · bits" } else { "Task information loss · bits" };
     let plot = captioned_panel(pen, area, title, sentences);
-    let chart = against_window(plot).series(exact_curve(study, |exact| exact.loss));
+    let chart = against_window(plot).series(exact_curve(outcome, |exact| exact.loss));
     chart.level("limit", outcome.settings().tolerance, theme::WARNING).draw(pen, plot);
 }
 
-pub(super) fn draw_gain(pen: &mut Pen, area: Rect, study: &ClippingStudy) {
-    let whole = study.outcome.baseline.exact.gain;
+pub(super) fn draw_gain(pen: &mut Pen, area: Rect, outcome: &Outcome) {
+    let whole = outcome.baseline.exact.gain;
     let sentences = [
         format!("A worker who saw a whole scene would gain {whole:.2} bits."),
         format!("A whole scene leaks {whole:.1}."),
@@ -73,7 +71,7 @@ pub(super) fn draw_gain(pen: &mut Pen, area: Rect, study: &ClippingStudy) {
     let title =
         if area.width < 30 { "Privacy gain · bits" } else { "Privacy information gain · bits" };
     let plot = captioned_panel(pen, area, title, sentences);
-    let chart = against_window(plot).series(exact_curve(study, |exact| exact.gain));
+    let chart = against_window(plot).series(exact_curve(outcome, |exact| exact.gain));
     chart.level("whole", whole, theme::BAD).draw(pen, plot);
 }
 

@@ -12,7 +12,7 @@ use abilities::Rate;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::View;
+use super::{View, waiting};
 use crate::scenario::Choice;
 use crate::scenario::sections::clipping::ProtocolKind;
 use crate::text::counted;
@@ -81,7 +81,7 @@ impl View for ClippingView {
     }
 
     fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
-        match session.clipping.study.value() {
+        match session.clipping.outcome.value() {
             Some(_) => layout::arrange(area),
             None => vec![(Pane::Scene, area)],
         }
@@ -140,30 +140,28 @@ impl View for ClippingView {
 }
 
 fn draw_pane(pane: Pane, pen: &mut Pen, area: Rect, clipping: &Clipping, against_truth: bool) {
-    let Some(study) = clipping.study.value() else {
-        let inside = pen.panel(area, "Clipping");
-        return match clipping.study.outcome() {
-            Some(Err(error)) => pen.error(inside, error),
-            _ => pen.notice(inside, "running the protocol…"),
-        };
+    let Some(outcome) = clipping.outcome.value() else {
+        return waiting::framed(pen, area, ClippingView::NAME, &clipping.outcome);
     };
-    let outcome = &study.outcome;
-    match pane {
-        Pane::Scene => picture::draw_scene(pen, area, outcome, &clipping.tour.sight(outcome)),
-        Pane::Mosaic => picture::draw_mosaic(pen, area, outcome, &clipping.tour.sight(outcome)),
-        Pane::Findings { .. } => findings::draw(pen, area, outcome, clipping.is_example()),
-        Pane::Loss => charts::draw_loss(pen, area, study),
-        Pane::Gain => charts::draw_gain(pen, area, study),
-        Pane::Protocols => charts::draw_protocols(pen, area, study),
-        Pane::Scores => charts::draw_scores(pen, area, study, against_truth),
-        Pane::EstimatedLoss => charts::draw_estimated_loss(pen, area, study),
-        Pane::EstimatedGain => charts::draw_estimated_gain(pen, area, study),
-        Pane::Abilities(rate) => abilities::draw(pen, area, study, rate),
+    match (pane, clipping.study.value()) {
+        (Pane::Scene, _) => picture::draw_scene(pen, area, outcome, &clipping.tour.sight(outcome)),
+        (Pane::Mosaic, _) => {
+            picture::draw_mosaic(pen, area, outcome, &clipping.tour.sight(outcome))
+        }
+        (Pane::Findings { .. }, _) => findings::draw(pen, area, outcome, clipping.is_example()),
+        (Pane::Loss, _) => charts::draw_loss(pen, area, outcome),
+        (Pane::Gain, _) => charts::draw_gain(pen, area, outcome),
+        (_, None) => waiting::framed(pen, area, "Other windows", &clipping.study),
+        (Pane::Protocols, Some(study)) => charts::draw_protocols(pen, area, study),
+        (Pane::Scores, Some(study)) => charts::draw_scores(pen, area, study, against_truth),
+        (Pane::EstimatedLoss, Some(study)) => charts::draw_estimated_loss(pen, area, study),
+        (Pane::EstimatedGain, Some(study)) => charts::draw_estimated_gain(pen, area, study),
+        (Pane::Abilities(rate), Some(study)) => abilities::draw(pen, area, study, rate),
     }
 }
 
 pub(super) fn draw_on_overview(pen: &mut Pen, area: Rect, clipping: &Clipping) {
-    let panes = match clipping.study.value() {
+    let panes = match clipping.outcome.value() {
         Some(_) => layout::arrange_on_overview(area),
         None => vec![(Pane::Scene, area)],
     };

@@ -76,6 +76,7 @@ fn every_pane_survives_any_size_shape_and_protocol() {
             view.act(Action::NextProtocol, Pane::Scene, bench.session());
             view.refresh(bench.session());
             view.refresh(bench.settle().session());
+            assert!(bench.session().clipping.study.status().is_none());
             view.act(Action::MoveBlock { rows: 1, columns: 1 }, Pane::Scene, bench.session());
             for (width, height) in [(0, 0), (1, 1), (3, 3), (9, 40), (22, 12), (70, 4), (130, 50)] {
                 let area = Rect::new(0, 0, width, height);
@@ -110,4 +111,12 @@ fn the_overview_and_the_view_share_one_study_and_one_tour() {
     bench.press("n").app.press(Key::Char('7'));
     assert_eq!(bench.app.refresh(Instant::now()), None, "nothing is computed again");
     bench.shows("scene 1, window 2 of 4").shows("Protocols");
+}
+
+#[test]
+fn the_pictures_and_the_verdict_do_not_wait_for_the_other_windows() {
+    let mut bench = open(SMALL);
+    bench.press("7").session().clipping.study = Default::default();
+    bench.shows("A worker's mosaic").shows("Clipping works").shows("Task information loss");
+    bench.shows("Other windows").shows("of the target shows").settle().shows("Protocols");
 }
