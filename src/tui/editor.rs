@@ -27,7 +27,7 @@ pub(super) const KEYS: &[Binding<Action>] = &[
     bind(&[Key::Ctrl('r')], Action::Redo, "redo", "Redo typing"),
     bind(&[Key::Ctrl('k')], Action::CutLine, "cut", "Cut to the end of the line"),
     bind(&[Key::Ctrl('y')], Action::Yank, "put", "Put back what was cut"),
-    bind(&[Key::Ctrl('g')], Action::GoToMistake, "go to mistake", "Go to the line of the mistake"),
+    bind(&[Key::Ctrl('g')], Action::GoToMistake, "mistake", "Go to the line of the mistake"),
 ];
 
 pub(super) struct Editor {

@@ -55,6 +55,7 @@ fn a_run_that_fails_leaves_the_last_good_one_up() {
 fn the_text_mode_marks_a_mistake_at_its_line_and_keeps_it() {
     let mut bench = survey();
     bench.press("e").type_text("k").shows("line 3: unknown key `privacy.kk`").shows("✗3 kk = 6");
+    assert!(bench.screen().contains("ctrl-g mistake"));
     bench.press("esc [ A s").shows("not saved").press("e").shows("kk = 6");
     assert_eq!(bench.press("delete → → → →").type_text("1").value("privacy.k"), "16");
 }
