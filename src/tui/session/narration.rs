@@ -63,9 +63,13 @@ pub(crate) fn trouble(session: &Session) -> Option<Trouble> {
         return error(failure, " (showing the last good run)");
     }
     let (first, others) = session.engine.remarks.warnings.split_first()?;
+    // `run` takes a scenario's file, which answers that were opened directly do not have.
+    let has_file = session.scenario().origin().file().is_some();
+    let command =
+        if session.scenario().has_real_answers() && !has_file { "aggregate" } else { "run" };
     Some(Trouble::Warning(match others.len() {
         0 => first.clone(),
-        more => format!("{first} (and {more} more, which `crowdveil run` prints)"),
+        more => format!("{first} (and {more} more, which `crowdveil {command}` prints)"),
     }))
 }
 

@@ -223,3 +223,13 @@ fn no_line_of_the_help_is_cut_at_80_columns() {
         bench.app.press(Key::Esc);
     }
 }
+
+#[test]
+fn further_warnings_are_left_to_a_command_that_takes_what_was_opened() {
+    let answers = ("a.csv", "task,worker,label\nt,a,x\n");
+    let scenario = ("s.toml", "answers.file = 'a.csv'");
+    for (files, command) in [(&[answers][..], "aggregate"), (&[scenario, answers], "run")] {
+        let screen = Bench::with_files(files).screen_at(200, 40);
+        assert!(screen.contains(&format!("`crowdveil {command}` prints")), "{screen}");
+    }
+}
