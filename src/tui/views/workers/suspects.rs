@@ -60,7 +60,8 @@ fn draw_rows(pen: &mut Pen, area: &mut Rect, roster: &Roster, workers: &[u32]) {
     if workers.is_empty() {
         return;
     }
-    let is_narrow = area.width < 40;
+    // The accuracy says more than the kind, where there is room for only one of them.
+    let is_narrow = area.width < 47;
     let headings = [
         Column::text("worker", 6).growing(),
         Column::text("verdict", if is_narrow { 7 } else { 18 }),

@@ -76,3 +76,8 @@ fn the_list_replaces_a_file_only_straight_after_the_warning_and_never_the_scenar
         assert_eq!(std::fs::read_to_string(path).unwrap(), content);
     }
 }
+
+#[test]
+fn the_overviews_suspects_have_their_accuracy_at_120_columns() {
+    crowd().press("1").shows("verdict answers      accuracy");
+}
