@@ -115,11 +115,16 @@ impl Beliefs {
         {
             odds.iter_mut().zip(&row[1..]).for_each(|(odds, weight)| *odds = weight - row[0]);
         }
-        let log_odds = &*self.log_odds;
-        each_part(&mut self.parts, |index, part| match states {
-            2 => two_states::pass(layout, index, log_odds, part),
-            _ => many_states::pass(layout, index, subtypes, log_odds, part),
-        });
+        if states == 2 {
+            each_part(&mut self.parts, |index, part| {
+                two_states::pass(layout, index, &self.log_odds, part)
+            });
+        } else {
+            let scale = many_states::rescale(layout, &mut self.log_odds);
+            each_part(&mut self.parts, |index, part| {
+                many_states::pass(layout, index, subtypes, (&self.log_odds, scale), part)
+            });
+        }
 
         // The log-odds are done with, so their table takes the sum of the parts' counts.
         let sums = &mut *self.log_odds;

@@ -33,6 +33,12 @@ struct BatchPlace {
     gold: Option<u16>,
 }
 
+impl BatchPlace {
+    fn depth(&self) -> usize {
+        self.answers.len() / self.slots.len()
+    }
+}
+
 /// Tasks that have the same number of answers and the same gold label, if any.
 pub(super) struct Batch<'a> {
     pub tasks: &'a [u32],
@@ -76,6 +82,11 @@ impl Layout {
         self.tasks.len()
     }
 
+    /// The most answers that any task has.
+    pub(super) fn deepest(&self) -> usize {
+        self.batches.last().map_or(0, BatchPlace::depth)
+    }
+
     pub(super) fn parts(&self) -> usize {
         self.parts.len()
     }
@@ -87,7 +98,7 @@ impl Layout {
     pub(super) fn batches(&self, part: usize) -> impl Iterator<Item = Batch<'_>> {
         self.batches[self.parts[part].clone()].iter().map(|place| Batch {
             tasks: &self.tasks[place.slots.clone()],
-            depth: place.answers.len() / place.slots.len(),
+            depth: place.depth(),
             cells: &self.answer_cells[place.answers.clone()],
             gold: place.gold.map(usize::from),
         })

@@ -12,37 +12,82 @@ use super::{Layout, Part};
 use crate::aggregate::model::Movement;
 use crate::aggregate::posteriors::TIE;
 
+/// Calls `$step::<N>(first, ...)` for runs of N states that fit in one register each.
+macro_rules! in_runs {
+    ($states:expr => $step:ident($($argument:expr),*)) => {
+        let (fours, twos) = ($states & !3, $states & !1);
+        for first in (0..fours).step_by(4) {
+            $step::<4>(first, $($argument),*);
+        }
+        if twos > fours {
+            $step::<2>(fours, $($argument),*);
+        }
+        if $states > twos {
+            $step::<1>(twos, $($argument),*);
+        }
+    };
+}
+
+/// What a table of weights holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scale {
+    LogOdds,
+    /// They multiply, which spares an exponential for each state of each task.
+    Odds,
+}
+
+/// Turns `log_odds` into odds where that saves work, and no task's product can leave the range of
+/// normal numbers.
+#[multiversion(targets("x86_64+avx2"))]
+pub(super) fn rescale(layout: &Layout, log_odds: &mut [f64]) -> Scale {
+    const WIDEST_LOG: f64 = 300.0;
+    let widest = || fold_lanes(log_odds, 0.0, |widest, odds| larger(widest, odds.abs()));
+    if layout.cells.len() > layout.answered()
+        || widest() * (layout.deepest() + 1) as f64 > WIDEST_LOG
+    {
+        return Scale::LogOdds;
+    }
+    for odds in log_odds {
+        *odds = exp(*odds);
+    }
+    Scale::Odds
+}
+
 /// Each class has `subtypes` states, side by side.
 #[multiversion(targets("x86_64+avx2"))]
 pub(super) fn pass(
     layout: &Layout,
     index: usize,
     subtypes: usize,
-    log_odds: &[f64],
+    (weights, scale): (&[f64], Scale),
     part: &mut Part,
 ) {
     let classes = layout.classes();
     let states = classes * subtypes;
     let others = states - 1;
+    let (even, impossible) =
+        if scale == Scale::Odds { (1.0, 0.0) } else { (0.0, f64::NEG_INFINITY) };
     part.counts.fill(0.0);
     let (mut evidence, mut movement) = (0.0, Movement::default());
-    let (mut rows, mut columns) = (vec![0.0; BATCH * states], vec![0.0; BATCH * states]);
+    let mut columns = vec![0.0; BATCH * states];
     let (mut shares, mut labels) = (&mut part.shares[..], &mut part.labels[..]);
     for batch in layout.batches(index) {
         let width = batch.tasks.len();
-        let (rows, columns) = (&mut rows[..width * others], &mut columns[..width * states]);
-        columns[..width].fill(0.0);
-        unrolled!(others in [2, 3, 4, 5, 8, 11, 14, 19] => {
-            gather(others, &batch, log_odds, rows, &mut columns[width..])
+        let columns = &mut columns[..width * states];
+        columns[..width].fill(even);
+        unrolled!(others in [2, 3, 4, 5, 8] => match scale {
+            Scale::LogOdds => gather(others, &batch, weights, &mut columns[width..], |a, b| a + b),
+            Scale::Odds => gather(others, &batch, weights, &mut columns[width..], |a, b| a * b),
         });
         if let Some(gold) = batch.gold {
-            columns[..gold * subtypes * width].fill(f64::NEG_INFINITY);
-            columns[(gold + 1) * subtypes * width..].fill(f64::NEG_INFINITY);
+            columns[..gold * subtypes * width].fill(impossible);
+            columns[(gold + 1) * subtypes * width..].fill(impossible);
         }
-        evidence += softmax(columns, width);
-        unrolled!(others in [2, 3, 4, 5, 8, 11, 14, 19] => {
-            scatter(others, &batch, &columns[width..], rows, &mut part.counts)
-        });
+        if scale == Scale::LogOdds {
+            evidence += exponentiate(columns, width);
+        }
+        evidence += normalise(columns, width);
+        unrolled!(others in [2, 3, 4, 5, 8] => scatter(others, &batch, &columns[width..], &mut part.counts));
 
         let (own_shares, own_labels);
         (own_shares, shares) = shares.split_at_mut(width * classes);
@@ -54,49 +99,66 @@ pub(super) fn pass(
     (part.evidence, part.movement) = (evidence, movement);
 }
 
-/// Fills `columns` with each task's total log-weight for each state.
+/// Fills `columns` with what `combine` makes of each task's weights, for each state.
 #[inline(always)]
-fn gather(states: usize, batch: &Batch, weights: &[f64], rows: &mut [f64], columns: &mut [f64]) {
-    let (width, prior) = (batch.tasks.len(), &weights[weights.len() - states..][..states]);
-    for (row, cells) in rows.chunks_exact_mut(states).zip(batch.cells.chunks_exact(batch.depth)) {
-        row.copy_from_slice(prior);
+fn gather(
+    states: usize,
+    batch: &Batch,
+    weights: &[f64],
+    columns: &mut [f64],
+    combine: impl Fn(f64, f64) -> f64 + Copy,
+) {
+    #[inline(always)]
+    fn run<const N: usize>(
+        first: usize,
+        states: usize,
+        cells: &[u32],
+        weights: &[f64],
+        columns: &mut [f64],
+        width: usize,
+        combine: impl Fn(f64, f64) -> f64,
+    ) {
+        let row = |start: usize| &weights[start + first..][..N];
+        let mut totals: [f64; N] = std::array::from_fn(|lane| row(weights.len() - states)[lane]);
         for &cell in cells {
-            add_row(row, &weights[cell as usize * states..][..states]);
+            let row = row(cell as usize * states);
+            totals = std::array::from_fn(|lane| combine(totals[lane], row[lane]));
+        }
+        for (lane, total) in totals.into_iter().enumerate() {
+            columns[(first + lane) * width] = total;
         }
     }
-    for (state, column) in columns.chunks_exact_mut(width).enumerate() {
-        for (entry, row) in column.iter_mut().zip(rows.chunks_exact(states)) {
-            *entry = row[state];
-        }
+    for (task, cells) in batch.cells.chunks_exact(batch.depth).enumerate() {
+        in_runs!(states => run(states, cells, weights, &mut columns[task..], batch.tasks.len(), combine));
     }
 }
 
 /// Adds each task's probabilities to the counts of its cells, and to the last row of counts.
 #[inline(always)]
-fn scatter(states: usize, batch: &Batch, columns: &[f64], rows: &mut [f64], counts: &mut [f64]) {
-    let (width, totals) = (batch.tasks.len(), counts.len() - states);
-    for (state, column) in columns.chunks_exact(width).enumerate() {
-        counts[totals + state] += fold_lanes(column, 0.0, |a, b| a + b);
-        for (&entry, row) in column.iter().zip(rows.chunks_exact_mut(states)) {
-            row[state] = entry;
-        }
-    }
-    for (row, cells) in rows.chunks_exact(states).zip(batch.cells.chunks_exact(batch.depth)) {
+fn scatter(states: usize, batch: &Batch, columns: &[f64], counts: &mut [f64]) {
+    #[inline(always)]
+    fn run<const N: usize>(
+        first: usize,
+        states: usize,
+        cells: &[u32],
+        columns: &[f64],
+        width: usize,
+        counts: &mut [f64],
+    ) {
+        let shares: [f64; N] = std::array::from_fn(|lane| columns[(first + lane) * width]);
         for &cell in cells {
-            add_row(&mut counts[cell as usize * states..][..states], row);
+            let row = &mut counts[cell as usize * states + first..][..N];
+            let sums: [f64; N] = std::array::from_fn(|lane| row[lane] + shares[lane]);
+            row.copy_from_slice(&sums);
         }
     }
-}
-
-/// [`add`] for a short row. Reading four values before writing any lets them share an instruction.
-#[inline(always)]
-fn add_row(sums: &mut [f64], values: &[f64]) {
-    let (sums, values) = (sums.as_chunks_mut::<4>(), values.as_chunks::<4>());
-    for (sums, values) in sums.0.iter_mut().zip(values.0) {
-        *sums =
-            [sums[0] + values[0], sums[1] + values[1], sums[2] + values[2], sums[3] + values[3]];
+    let (width, totals) = (batch.tasks.len(), counts.len() - states);
+    for (total, column) in counts[totals..].iter_mut().zip(columns.chunks_exact(width)) {
+        *total += fold_lanes(column, 0.0, |a, b| a + b);
     }
-    add(sums.1, values.1);
+    for (task, cells) in batch.cells.chunks_exact(batch.depth).enumerate() {
+        in_runs!(states => run(states, cells, &columns[task..], width, counts));
+    }
 }
 
 /// Each task's largest entry.
@@ -112,18 +174,28 @@ fn tops(columns: &[f64], width: usize) -> [f64; BATCH] {
     tops
 }
 
-/// Turns log-weights into probabilities, and returns the sum over tasks of their log-totals.
+/// Turns log-weights into weights, as shares of each task's largest. Returns the sum of the
+/// logarithms that were taken out.
 #[inline(always)]
-fn softmax(columns: &mut [f64], width: usize) -> f64 {
-    let (mut tops, mut totals) = (tops(columns, width), [0.0; BATCH]);
+fn exponentiate(columns: &mut [f64], width: usize) -> f64 {
+    let tops = tops(columns, width);
     for column in columns.chunks_exact_mut(width) {
         for (entry, top) in column.iter_mut().zip(&tops) {
             *entry = exp(*entry - top);
         }
+    }
+    fold_lanes(&tops[..width], 0.0, |a, b| a + b)
+}
+
+/// Turns weights into probabilities, and returns the sum over tasks of their log-totals.
+#[inline(always)]
+fn normalise(columns: &mut [f64], width: usize) -> f64 {
+    let (mut totals, mut logs) = ([0.0; BATCH], [0.0; BATCH]);
+    for column in columns.chunks_exact(width) {
         add(&mut totals, column);
     }
-    for (top, total) in tops[..width].iter_mut().zip(&mut totals) {
-        *top += ln(*total);
+    for (log, total) in logs[..width].iter_mut().zip(&mut totals) {
+        *log = ln(*total);
         *total = 1.0 / *total;
     }
     for column in columns.chunks_exact_mut(width) {
@@ -131,7 +203,7 @@ fn softmax(columns: &mut [f64], width: usize) -> f64 {
             *entry *= scale;
         }
     }
-    fold_lanes(&tops[..width], 0.0, |a, b| a + b)
+    fold_lanes(&logs[..width], 0.0, |a, b| a + b)
 }
 
 /// Sums each class's subtypes into `shares`, and returns the largest change there.
