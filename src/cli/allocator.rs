@@ -1,4 +1,4 @@
-//! Ending with a message, not a crash, when the system refuses memory or a larger file.
+//! The system's allocator, with huge pages for large tables and a message when memory runs out.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::{self, Write};
@@ -8,30 +8,45 @@ const OUT_OF_MEMORY: &[u8] = b"error: there is not enough memory for this
   help: split the input, lower the scenario's counts, or raise `ulimit -v`
 ";
 
+const WORTH_HUGE_PAGES: usize = 2 << 20;
+
 static EXITS: AtomicBool = AtomicBool::new(false);
 
-/// The system's allocator. Where that fails, Rust would abort.
+/// The program's global allocator. The library leaves that choice to its users.
 pub struct Allocator;
 
-/// Makes a failure to allocate the end of the process, with status 1. The workbench does not ask
+/// Makes a failure to allocate end the process with status 1, where Rust would abort. The workbench does not ask
 /// for this, as it can refuse one file and go on.
 pub(super) fn exit_when_out_of_memory() {
     EXITS.store(true, Relaxed);
 }
 
-/// Makes a write past `ulimit -f` fail like any other, so that its temporary file is removed.
-pub(super) fn survive_file_size_limit() {
-    #[cfg(unix)]
-    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
-}
-
 #[inline]
-fn checked(memory: *mut u8) -> *mut u8 {
+fn checked(memory: *mut u8, size: usize) -> *mut u8 {
     if memory.is_null() && EXITS.load(Relaxed) {
         give_up();
     }
+    if size >= WORTH_HUGE_PAGES && !memory.is_null() {
+        ask_for_huge_pages(memory, size);
+    }
     memory
 }
+
+/// Faulting large tables in by 4 KiB, and missing the TLB in them, is much of a large run's time.
+#[cfg(target_os = "linux")]
+#[cold]
+fn ask_for_huge_pages(memory: *mut u8, size: usize) {
+    const PAGE: usize = 4096;
+    // The whole of the block's mapping, since one that is split can no longer grow in place.
+    let before = memory.addr() % PAGE;
+    // SAFETY: these pages are mapped, and the advice changes neither their content nor their access.
+    unsafe {
+        libc::madvise(memory.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE)
+    };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages(_: *mut u8, _: usize) {}
 
 #[cold]
 fn give_up() -> ! {
@@ -44,15 +59,15 @@ fn give_up() -> ! {
 // SAFETY: every call goes to `System` as it is, and so does its result come back.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        checked(unsafe { System.alloc(layout) })
+        checked(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        checked(unsafe { System.alloc_zeroed(layout) })
+        checked(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        checked(unsafe { System.realloc(memory, layout, size) })
+        checked(unsafe { System.realloc(memory, layout, size) }, size)
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {

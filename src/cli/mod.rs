@@ -1,13 +1,14 @@
 //! The command line. It is public only so that `main` can call it.
 
 mod aggregate;
+mod allocator;
 mod check;
 mod clip;
 mod cloak;
 mod completions;
 mod console;
 mod detect;
-mod exhaustion;
+
 mod flags;
 mod measure;
 mod new;
@@ -20,8 +21,8 @@ mod workbench;
 
 use std::process::ExitCode;
 
+pub use allocator::Allocator;
 use clap::{Parser, Subcommand};
-pub use exhaustion::Allocator;
 
 const EXAMPLES: &str = "Examples:
   crowdveil                                   open the workbench on the built-in city
@@ -62,12 +63,14 @@ enum Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let Cli { command, workbench } = Cli::parse();
-    exhaustion::survive_file_size_limit();
+    // A write past `ulimit -f` then fails like any other, and its temporary file is removed.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     console::exit_status(command.map_or_else(|| workbench::run(workbench), obey))
 }
 
 fn obey(command: Command) -> anyhow::Result<()> {
-    exhaustion::exit_when_out_of_memory();
+    allocator::exit_when_out_of_memory();
     match command {
         Command::Run(args) => run::run(args),
         Command::Aggregate(args) => aggregate::run(args),
