@@ -2,8 +2,10 @@
 
 pub(crate) mod activity;
 mod answers;
+mod interner;
 mod names;
 
 pub(crate) use answers::Answer;
 pub use answers::Answers;
-pub(crate) use names::{Interner, Names, name_order};
+pub(crate) use interner::Interner;
+pub(crate) use names::{Names, name_order};

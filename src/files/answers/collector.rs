@@ -278,7 +278,7 @@ impl<'a> Collector<'a> {
 fn grouped_by_nearby_tasks(answers: Vec<Answer>, tasks: usize) -> Vec<Answer> {
     const TASKS_IN_GROUP: usize = 1 << 14;
     let group = |answer: &Answer| answer.task as usize / TASKS_IN_GROUP;
-    if tasks <= 16 * TASKS_IN_GROUP || answers.is_sorted_by_key(group) {
+    if tasks <= 4 * TASKS_IN_GROUP || answers.is_sorted_by_key(group) {
         return answers;
     }
     let mut next = vec![0; tasks / TASKS_IN_GROUP + 2];

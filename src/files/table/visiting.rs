@@ -100,7 +100,12 @@ impl Table {
 
     #[inline]
     fn is_reordered_header(&self, row: &Row, reach: usize) -> bool {
-        let is_header = |cell: &str| self.headers.iter().any(|header| header == cell);
+        // This runs for every row, and the first byte nearly always spares comparing the rest.
+        let is_header = |cell: &str| {
+            self.headers
+                .iter()
+                .any(|name| name.as_bytes().first() == cell.as_bytes().first() && name == cell)
+        };
         reach == self.headers.len()
             && is_header(row.get(0))
             && dialect::known_headers(row) >= 2
