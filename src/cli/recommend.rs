@@ -8,7 +8,7 @@ use super::console;
 use super::flags::{Overrides, count_in, number_in};
 use crate::scenario::Scenario;
 use crate::study::sweep::recommend::{
-    DEFAULT_MAX_LOSS, DEFAULT_REPEATS, Question, REPEATS, Recommendation, WhichK, recommend,
+    DEFAULT_MAX_LOSS, DEFAULT_REPEATS, MOST_REPEATS, Question, Recommendation, WhichK, recommend,
 };
 use crate::text::wrap;
 
@@ -39,7 +39,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "X", value_parser = number_in(0.0..=1.0), conflicts_with_all = ["max_loss", "theta", "key"])]
     target_accuracy: Option<f64>,
     /// Seeds for each value, and as many again to check the choice
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_REPEATS, value_parser = count_in(2..=REPEATS.most))]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_REPEATS, value_parser = count_in(2..=MOST_REPEATS))]
     repeats: usize,
     /// Print one object of metrics instead of the report
     #[arg(long)]

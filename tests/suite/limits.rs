@@ -1,74 +1,221 @@
 //! Oversized input is refused before the memory for it is taken.
 
 use std::fs::File;
+use std::io::{BufWriter, Write};
 
 use crate::layers::each_source;
 use crate::support::{Folder, PROGRAM, Printed, assert_mentions};
 
-#[test]
-fn every_limit_in_the_source_is_in_the_docs() {
-    let docs = include_str!("../../docs/limits.md");
-    let mut limits = 0;
-    each_source(&mut |path, text| {
+/// What each `Limit` in the source counts, with its size.
+fn declared_limits() -> Vec<(String, u64)> {
+    let mut limits = Vec::new();
+    each_source(&mut |_, text| {
         for declaration in text.split("Limit { things: \"").skip(1) {
             let (things, rest) = declaration.split_once("\", most: ").unwrap();
             let most = rest.split_once(" }").unwrap().0.replace('_', "");
             let shifted = || {
-                most.split_once(" << ")
-                    .and_then(|(a, b)| Some(a.parse::<u64>().ok()? << b.parse::<u8>().ok()?))
+                let (base, shift) = most.split_once(" << ")?;
+                Some(base.parse::<u64>().ok()? << shift.parse::<u8>().ok()?)
             };
-            // A limit that is no literal is a scenario's own value, or has a name that is tested elsewhere.
-            let Some(most) = most.parse().ok().or_else(shifted) else { continue };
-            let row = format!("| {things} | {most} |");
-            assert!(docs.replace(',', "").contains(&row), "{} has {row}", path.display());
-            limits += 1;
+            // A limit that is no literal is a scenario's own value, or the range of a key.
+            limits.extend(most.parse().ok().or_else(shifted).map(|most| (things.to_owned(), most)));
         }
     });
-    assert!(limits > 30);
+    assert!(limits.len() > 30, "the source was not found");
+    limits
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn oversized_input_is_refused_within_2_gb_of_address_space() {
-    let folder = Folder::new();
-    let rows =
-        |count: usize, row: &dyn Fn(usize) -> String| (0..count).map(row).collect::<String>();
-    folder.write(
-        "classes.csv",
-        format!(
-            "task,worker,label\n{}",
-            rows(3000, &|n| format!("{},{},c{}\n", n / 3, n % 3, n / 2))
-        ),
-    );
-    folder.write("columns.csv", rows(100_001, &|n| format!("c{n},")) + "\n1,2,3\n");
-    File::create(folder.path("huge.csv")).unwrap().set_len(3 << 30).unwrap();
-    File::create(folder.path("huge.json")).unwrap().set_len(17 << 20).unwrap();
-    File::create(folder.path("huge.toml")).unwrap().set_len(3 << 30).unwrap();
-
-    let cases = [
-        ("run city --set tasks.count=1000001", "out of range"),
-        ("run city --set workers.count=9000000000", "out of range"),
-        ("run city --set elm.hidden=100000", "out of range"),
-        (
-            "run city --set tasks.count=1000000 --set tasks.answers_per_task=all",
-            "simulated answers",
-        ),
-        ("run city --set tasks.count=1000000 --set tasks.classes=100", "a task and a class"),
-        ("run head-detection --set clipping.dimensions=4", "limit"),
-        ("sweep city --vary tasks.count=1:1000000:1", "limit"),
-        ("sweep city --vary tasks.count=1:1000:1 --repeats 1000", "runs in one sweep"),
-        ("run huge.toml", "bytes of scenario"),
-        ("aggregate huge.csv", "bytes in one table"),
-        ("cloak huge.csv -k 5", "bytes in one table"),
-        ("detect classes.csv --model huge.json", "bytes of model"),
-        ("aggregate classes.csv", "classes"),
-        ("aggregate columns.csv", "columns"),
-    ];
-    for (arguments, cause) in cases {
-        let mut shell = assert_cmd::Command::new("sh");
-        shell
-            .args(["-c", &format!("ulimit -v 2000000; exec \"$0\" {arguments}"), PROGRAM])
-            .current_dir(folder.root());
-        assert_mentions(&Printed::by(&mut shell, 1).stderr, &[cause, "help:"]);
+fn every_limit_is_in_the_docs_and_has_a_case() {
+    let docs = include_str!("../../docs/limits.md").replace(',', "");
+    for (things, most) in declared_limits() {
+        assert!(docs.contains(&format!("| {things} | {most} |")), "the docs lack {things}");
+        assert!(
+            SMALL.iter().chain(LARGE).any(|case| case.0.contains(&things)),
+            "no case has {things}"
+        );
     }
+}
+
+/// Part of the refusal, the arguments, and what writes the file `in`.
+type Case = (&'static str, &'static str, fn(&Folder));
+
+const ANSWERS: &str = "task,worker,label\n";
+const MANIFEST: &str = "format,mosaic,batch,tile_x,tile_y,image,x,y,width,height,block\n";
+
+fn nothing(_: &Folder) {}
+
+fn rows(folder: &Folder, name: &str, top: &str, count: usize, row: impl Fn(usize) -> String) {
+    let mut file = BufWriter::new(File::create(folder.path(name)).unwrap());
+    file.write_all(top.as_bytes()).unwrap();
+    (0..count).for_each(|number| file.write_all(row(number).as_bytes()).unwrap());
+    file.flush().unwrap();
+}
+
+/// A file of this `size` that begins with `top`, and takes no room on disk.
+fn hollow(folder: &Folder, name: &str, top: &[u8], size: u64) {
+    let mut file = File::create(folder.path(name)).unwrap();
+    file.write_all(top).and_then(|()| file.set_len(size)).unwrap();
+}
+
+fn places(folder: &Folder, count: usize) {
+    rows(folder, "in", "x_km,y_km\n", count, |n| format!("{}.5,{}.5\n", n % 1000, n / 1000));
+}
+
+fn crowd(folder: &Folder, [answers, workers, classes]: [usize; 3], answers_per_task: usize) {
+    let row = |n| format!("{},{},c{}\n", n / answers_per_task, n % workers, n / 7 % classes);
+    rows(folder, "in", ANSWERS, answers, row);
+}
+
+fn blank_png(folder: &Folder, side: u32) {
+    let mut png = Vec::new();
+    image::GrayImage::new(1, 1)
+        .write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png)
+        .unwrap();
+    png[16..24].copy_from_slice(&[side.to_be_bytes(); 2].concat());
+    let mut sum = flate2::Crc::new();
+    sum.update(&png[12..29]);
+    png[29..33].copy_from_slice(&sum.sum().to_be_bytes());
+    folder.write("in", png);
+}
+
+fn model(folder: &Folder) {
+    let mut model: serde_json::Value =
+        serde_json::from_str(include_str!("../format-1/elm.json")).unwrap();
+    model["biases"] = vec![0; 2001].into();
+    folder.write("in", model.to_string());
+}
+
+fn workbook(folder: &Folder) {
+    let mut archive = zip::ZipWriter::new(File::create(folder.path("in")).unwrap());
+    let stored =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    archive.start_file("xl/worksheets/sheet1.xml", stored).unwrap();
+    (0..513).for_each(|_| archive.write_all(&[b' '; 1 << 20]).unwrap());
+    archive.finish().unwrap();
+}
+
+fn gzip_bomb(folder: &Folder) {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    packed.write_all(&[b'\n'; 1 << 22]).unwrap();
+    folder.write("in", packed.finish().unwrap().repeat(1000));
+}
+
+#[rustfmt::skip]
+const SMALL: &[Case] = &[
+    ("out of range", "run city --set tasks.count=1000001", nothing),
+    ("out of range", "run city --set workers.count=9000000000", nothing),
+    ("out of range", "run city --set elm.hidden=100000", nothing),
+    ("simulated answers", "run city --set tasks.count=1000000 --set tasks.answers_per_task=all", nothing),
+    ("slots to assign optimally", "run city --set tasks.count=200000 --set assignment.method=optimal", nothing),
+    ("pairs of a task and a class", "run city --set tasks.count=1000000 --set tasks.classes=100", nothing),
+    ("blocks in a scene", "run head-detection --set clipping.dimensions=4", nothing),
+    ("simulated block labels", "run head-detection --set clipping.scenes=20000", nothing),
+    ("simulated guesses", "run head-detection --set clipping.attackers=5000", nothing),
+    ("blocks shown to attackers", "run head-detection --set clipping.size=5000 --set clipping.scenes=9 --set clipping.questions=3000", nothing),
+    ("grid points", "sweep city --vary tasks.count=1:1000000:1", nothing),
+    ("runs in one sweep", "sweep city --vary tasks.count=1:1000:1 --repeats 1000", nothing),
+    ("bytes of scenario", "run in", |f| hollow(f, "in", b"", 3 << 30)),
+    ("bytes of model", "detect in --model in", |f| hollow(f, "in", b"", 3 << 30)),
+    ("bytes of sweep.json", "sweep --merge .", |f| hollow(f, "sweep.json", b"", 3 << 30)),
+    ("bytes in one table", "aggregate in", |f| hollow(f, "in", b"", 3 << 30)),
+    ("bytes in one table", "cloak in -k 5", |f| hollow(f, "in", b"", 3 << 30)),
+    ("300 times its size", "aggregate in", gzip_bomb),
+    ("columns", "aggregate in", |f| rows(f, "in", "", 100_001, |n| format!("c{n},"))),
+    ("classes", "aggregate in", |f| crowd(f, [9_000, 3, 1_001], 3)),
+    ("pairs of a task and a class", "aggregate in", |f| crowd(f, [60_003, 3, 1_000], 3)),
+    ("entries in the workers' confusion matrices", "aggregate in --method dawid-skene", |f| crowd(f, [21_000, 21_000, 1_000], 3)),
+    ("precisions of a worker for a class", "aggregate in --method bwa", |f| crowd(f, [21_000, 21_000, 1_000], 3)),
+    ("hidden units", "detect in --model in", model),
+    ("neighbours (people × k)", "cloak in -k 5001 --method nearest", |f| places(f, 10_000)),
+    ("pixels in an image", "clip in --window 100 --block 25 --out o", |f| blank_png(f, 60_000)),
+    ("clips of one image", "clip in --window 2 --block 1 --out o", |f| blank_png(f, 8_000)),
+    ("pixels along a window or mosaic", "clip in --window 8002 --block 1 --out o", nothing),
+    ("bytes in a JPEG file", "clip in --window 100 --block 25 --out o", |f| hollow(f, "in", b"\xff\xd8\xff\xe0", 3 << 30)),
+    ("tiles in a mosaic", "unclip in in", |f| rows(f, "in", MANIFEST, 1_025, |n| format!("1,m,1,{n},0,i{n},0,0,1,1,1\n"))),
+    ("block labels", "unclip in clicks", |f| {
+        f.write("in", format!("{MANIFEST}1,m,1,0,0,i,0,0,8000,8000,1\n"));
+        rows(f, "clicks", "mosaic,worker,row,col\n", 16, |n| format!("m,w{n},,\n"));
+    }),
+    ("different results", "measure --guesses in", |f| rows(f, "in", "instance,guess\n", 100_001, |n| format!("i,g{n}\n"))),
+];
+
+#[rustfmt::skip]
+const LARGE: &[Case] = &[
+    ("bytes in one table", "aggregate - < /dev/zero", nothing),
+    ("unpacked bytes of workbook", "aggregate in", workbook),
+    ("bytes in one row", "aggregate in", |f| rows(f, "in", ANSWERS, 65, |_| "x".repeat(1 << 20))),
+    ("bytes in one row", "aggregate in", |f| {
+        let keys: String = (0..90_000).map(|n| format!("\"{n}\":1,")).collect();
+        f.write("in", format!("{{\"{}\":{{{keys}\"z\":1}}}}", "k".repeat(1 << 20)));
+    }),
+    ("lines under a table's header", "aggregate in", |f| rows(f, "in", ANSWERS, 50_001, |n| format!("t{n:06},w123,1\n").repeat(1_000))),
+    ("answers", "aggregate in --wide", |f| {
+        let workers: String = (0..1_000).map(|n| format!(",w{n}")).collect();
+        rows(f, "in", &format!("task{workers}\n"), 50_001, |n| format!("t{n}{}\n", ",a,b".repeat(500)));
+    }),
+    ("tasks", "aggregate in", |f| rows(f, "in", ANSWERS, 10_000_001, |n| format!("t{},w{},{}\n", n * 7_919 % 10_000_001, n % 999, n % 2))),
+    ("workers", "aggregate in", |f| crowd(f, [2_000_001, 2_000_001, 2], 3)),
+    ("pairs of a worker and a class", "aggregate in --method one-coin", |f| crowd(f, [1_000_001, 1_000_001, 1_000], 100)),
+    ("simulated tasks", "run city --set tasks.file=in", |f| places(f, 1_000_001)),
+    ("simulated workers", "run city --set workers.file=in", |f| places(f, 1_000_001)),
+    ("declined offers", "run city --set tasks.count=6000 --set workers.count=6000 --set workers.reach_km=0.01 --set assignment.positions=cloaked --set privacy.worker_k=6000", nothing),
+    ("rows of activity", "detect in --labels in", |f| rows(f, "in", "worker,seconds\n", 10_001, |n| format!("w{n},5\n").repeat(1_000))),
+    ("feature values (workers x features)", "detect in --labels known --features all", |f| {
+        rows(f, "in", "worker,start,end\n", 1_050_000, |n| format!("w{n},5,9\n"));
+        f.write("known", "worker\nw1\nw2\n");
+    }),
+    ("points", "cloak in -k 5", |f| places(f, 5_000_001)),
+    ("points", "cloak in -k 5", |f| {
+        let feature = r#"{"type":"Feature","properties":{},"geometry":{"type":"Point","coordinates":[-0.1234,51.5678]}}"#;
+        rows(f, "in", "", 5_001, |_| format!("{feature}\n").repeat(1_000));
+    }),
+];
+
+/// Runs the program under a shell's `ulimit`, where it must fail with status 1.
+fn refusal_under(limit: &str, arguments: &str, folder: &Folder) -> String {
+    let mut shell = assert_cmd::Command::new("sh");
+    shell.args(["-c", &format!("ulimit {limit}; exec \"$0\" {arguments}"), PROGRAM]);
+    // Each thread sets address space aside, so the room that is left depends on their number.
+    shell.env("RAYON_NUM_THREADS", "2").current_dir(folder.root());
+    Printed::by(&mut shell, 1).stderr
+}
+
+fn assert_refused_within_2_gb(cases: &[Case]) {
+    for &(cause, arguments, write_input) in cases {
+        let folder = Folder::new();
+        write_input(&folder);
+        let started = std::time::Instant::now();
+        assert_mentions(&refusal_under("-v 2000000", arguments, &folder), &[cause, "help:"]);
+        println!("{:6.2} s  {cause}", started.elapsed().as_secs_f64());
+    }
+}
+
+#[test]
+fn oversized_input_is_refused_within_2_gb_of_address_space() {
+    assert_refused_within_2_gb(SMALL);
+}
+
+#[test]
+#[ignore = "writes files of up to 750 MB"]
+fn vast_input_is_refused_within_2_gb_of_address_space() {
+    assert_refused_within_2_gb(LARGE);
+}
+
+#[test]
+fn running_out_of_memory_within_the_limits_is_an_error_not_a_crash() {
+    let folder = Folder::new();
+    crowd(&folder, [60_000, 3, 1_000], 3);
+    let said = refusal_under("-v 150000", "aggregate in --method vote", &folder);
+    assert_mentions(&said, &["not enough memory", "help:"]);
+}
+
+#[test]
+fn a_disk_that_fills_leaves_the_old_files_whole_and_no_others() {
+    let folder = Folder::new();
+    folder.run(&["run", "city", "--out", "o"]);
+    let before = folder.files_in("o");
+    let said = refusal_under("-f 40", "run city --seed 1 --out o", &folder);
+    assert_mentions(&said, &["cannot write", "help:"]);
+    assert!(folder.files_in("o") == before);
 }

@@ -7,6 +7,7 @@ mod decisions;
 mod detect;
 mod inputs;
 mod layers;
+#[cfg(target_os = "linux")]
 mod limits;
 #[cfg(unix)]
 mod pty;

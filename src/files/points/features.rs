@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Deserializer, Map, Value};
 
 use crate::error::{Error, Result};
+use crate::privacy::POINTS;
 
 /// The columns that the geometry becomes.
 pub(super) const KIND: &str = "(geometry)";
@@ -71,6 +72,9 @@ impl From<Object> for Line {
 
 /// `None` if `text` is JSON of some other kind.
 pub(super) fn to_json_lines(text: &str) -> Result<Option<Lines>> {
+    // Each feature says what it is, and counting that is far quicker than parsing.
+    let features = memchr::memmem::find_iter(text.as_bytes(), "\"Feature\"").count();
+    POINTS.check(features, "split the file by district")?;
     let mut lines = Lines { text: String::new(), projected_as: None };
     for object in Deserializer::from_str(text).into_iter::<Object>() {
         let mut object = match object {

@@ -27,10 +27,17 @@ impl Sheet {
     pub fn from_bytes(path: &Path, bytes: Vec<u8>, options: &ReadOptions) -> Result<Self> {
         let mut notes = Vec::new();
         if features::begins_an_object(&bytes) {
-            let collection = decode(bytes.clone(), options.encoding.as_deref(), &mut notes)
-                .and_then(|text| features::to_json_lines(&text))
-                .map_err(|error| error.in_file(display_name(path)))?;
+            let collection = match (str::from_utf8(&bytes), &options.encoding) {
+                // GeoJSON is nearly always plain UTF-8, which needs no second copy.
+                (Ok(text), None) if text.trim_start().starts_with('{') && !text.contains('\0') => {
+                    features::to_json_lines(text)
+                }
+                _ => decode(bytes.clone(), options.encoding.as_deref(), &mut notes)
+                    .and_then(|text| features::to_json_lines(&text)),
+            };
+            let collection = collection.map_err(|error| error.in_file(display_name(path)))?;
             if let Some(features::Lines { text, projected_as }) = collection {
+                drop(bytes);
                 let table = Table::from_bytes(path, text, &ReadOptions::default())?;
                 return Ok(Self { table, is_geojson: true, projected_as, notes });
             }

@@ -21,7 +21,8 @@ use crate::scenario::{Scenario, Value};
 use crate::study;
 use trials::{Measure, Trials};
 
-pub(crate) const REPEATS: Limit = Limit { things: "repeats for a recommendation", most: 5_000 };
+pub(crate) const MOST_REPEATS: usize = 5_000;
+const REPEATS: Limit = Limit { things: "repeats for a recommendation", most: MOST_REPEATS };
 pub(crate) const DEFAULT_REPEATS: usize = 30;
 pub(crate) const DEFAULT_MAX_LOSS: f64 = 0.02;
 
