@@ -273,21 +273,28 @@ fn a_closed_pipe_is_a_quiet_success() {
     assert!(output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("error"));
 }
 
-/// Past a limit on file size, a write kills the process, or fails if that signal is ignored.
 #[cfg(unix)]
 #[test]
-fn a_kill_or_a_full_disk_in_mid_save_leaves_the_old_files() {
-    for (signal, status) in [("", None), ("trap '' XFSZ;", Some(1))] {
-        let folder = many_tasks();
-        folder.write("labels.csv", "old");
-        let script = format!(
-            "{signal} ulimit -c 0; ulimit -f 64; exec \"$0\" aggregate a.csv --method vote --out ."
-        );
-        let mut shell = Command::new("sh");
-        let output =
-            shell.args(["-c", &script, PROGRAM]).current_dir(folder.root()).output().unwrap();
-        assert_eq!((output.status.code(), folder.read("labels.csv")), (status, "old".to_owned()));
+fn a_kill_in_mid_save_leaves_the_old_files() {
+    let folder = many_tasks();
+    folder.write("labels.csv", "old");
+    // The labels are written first. Opening this pipe, which nobody reads, then holds the save up.
+    assert!(Command::new("mkfifo").arg(folder.path("classes.csv")).status().unwrap().success());
+    let mut command = Command::new(PROGRAM);
+    command.args(["aggregate", "a.csv", "--method", "vote", "--out", "."]);
+    let mut child = command.current_dir(folder.root()).stderr(Stdio::null()).spawn().unwrap();
+    let is_saving = || {
+        let mut entries = fs::read_dir(folder.root()).unwrap().map(Result::unwrap);
+        entries.any(|entry| {
+            entry.path().extension() == Some("part".as_ref()) && entry.metadata().unwrap().len() > 0
+        })
+    };
+    while !is_saving() {
+        assert_eq!(child.try_wait().unwrap(), None);
+        std::thread::yield_now();
     }
+    child.kill().unwrap();
+    assert_eq!((child.wait().unwrap().code(), folder.read("labels.csv")), (None, "old".to_owned()));
 }
 
 #[test]

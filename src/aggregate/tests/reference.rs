@@ -42,7 +42,10 @@ fn dawid_skene_follows_the_textbook() {
                 .collect();
             let mut penalty: f64 = prior.iter().map(|share| share.ln()).sum();
             let mut confusions = counts(&answers, &posteriors);
-            for (class, row) in confusions.iter_mut().flat_map(|rows| rows.iter_mut().enumerate()) {
+            // A worker who answered nothing is no part of the model.
+            let active =
+                confusions.iter_mut().filter(|rows| rows.concat().iter().any(|&n| n > 0.0));
+            for (class, row) in active.flat_map(|rows| rows.iter_mut().enumerate()) {
                 let total = row.iter().sum::<f64>() + 3.0 + classes as f64;
                 for (label, entry) in row.iter_mut().enumerate() {
                     *entry = (*entry + imagined(class, label)) / total;

@@ -130,7 +130,7 @@ fn a_bad_grid_is_refused_before_anything_is_written() {
             &["--vary", "privacy.k=1:999:1", "--vary", "tasks.count=1:999:1"],
             &["998,001 grid points"],
         ),
-        (&["--vary", "privacy.k=1,2", "--repeats", "999999999"], &["limit of 250,000"]),
+        (&["--vary", "privacy.k=1,2", "--repeats", "125001"], &["limit of 250,000"]),
         (
             &["--vary", "tasks.count=9,999999", "--set", "tasks.answers_per_task=all"],
             &["at tasks.count = 999999"],
