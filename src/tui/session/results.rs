@@ -35,13 +35,15 @@ impl Session {
             (self.scenario().clone(), self.engine.cache().clone(), self.pinned.clone());
         self.exporting = Some(self.jobs.spawn(move |progress| {
             let outcome = Outcome::of(&scenario, &cache, progress)?;
-            outcome.save(&folder, false, pinned.as_ref(), progress)?;
+            let notes = outcome.save(&folder, false, pinned.as_ref(), progress)?;
+            let warnings = notes.iter().filter_map(|note| note.strip_prefix("warning: "));
+            let warnings: String = warnings.map(|warning| format!("; {warning}")).collect();
             let what = if pinned.is_some() && outcome.run().is_some() {
                 "the results and comparison.csv"
             } else {
                 "the results"
             };
-            Ok(format!("wrote {what} to {}", folder.display()))
+            Ok(format!("wrote {what} to {}{warnings}", folder.display()))
         }));
     }
 
