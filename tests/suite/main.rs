@@ -3,6 +3,7 @@
 mod aggregate;
 mod clipping;
 mod cloak;
+mod contract;
 mod decisions;
 mod detect;
 mod inputs;
