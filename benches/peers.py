@@ -30,6 +30,8 @@ PROGRAM = ROOT / "target" / "release" / "crowdveil"
 ANSWERS_PER_TASK = 5
 ITERATIONS = 20
 MILLION = 1_000_000
+# Contenders take turns this often, so that a busy spell on the machine does not fall on just one.
+ROUNDS = 4
 CORES = os.cpu_count() or 1
 
 CROWD_KIT_SCRIPT = f"""
@@ -184,12 +186,15 @@ def iteration(folder: Path) -> None:
             f"EM iteration, {classes} classes",
         )
         table = pd.read_csv(file)
-        ours, our_prior = map(float, bench("aggregation", file).split())
         baselines = [SparseEm(table, threads) for threads in sorted({1, CORES})]
+        ours = theirs = np.inf
+        for _ in range(ROUNDS):
+            seconds, our_prior = map(float, bench("aggregation", file).split())
+            ours = min(ours, seconds)
+            theirs = min(theirs, *(best_seconds(baseline.fit, 5) for baseline in baselines))
         if any(abs(baseline.fit()[0] - our_prior) > 1e-9 for baseline in baselines):
             sys.exit("crowdveil and the SciPy baseline do not compute the same thing")
-        fastest = min(best_seconds(baseline.fit, 5) for baseline in baselines)
-        report(what, ours, "SciPy", fastest / ITERATIONS)
+        report(what, ours, "SciPy", theirs / ITERATIONS)
         # The difference between two runs leaves out crowd-kit's preparation, as ours is left out.
         short, long = (
             best_seconds(partial(DawidSkene(n_iter=count, tol=-np.inf).fit, table), 1)
@@ -206,7 +211,8 @@ def command(folder: Path) -> None:
 
 def scaling(folder: Path) -> None:
     small, large = (aggregate(answers_file(folder, size, 2)) for size in (MILLION, 10 * MILLION))
-    one, ten = command_seconds(small, 7), command_seconds(large, 3)
+    rounds = [(command_seconds(small, 3), command_seconds(large, 1)) for _ in range(ROUNDS)]
+    one, ten = np.min(rounds, axis=0)
     peak = int(output_of(sys.executable, "-c", PEAK_MEMORY_SCRIPT, *large))
     print(
         f"{'ten million answers':<26} {ten:.2f} s, {ten / one:.1f} times one million;",
