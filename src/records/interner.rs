@@ -156,10 +156,10 @@ impl Interner {
             return (names, places);
         }
         let mut sorted = Names::default();
-        for numbers in order.chunks(256) {
-            // Looking several up before copying any lets the fetches from memory overlap.
-            let found: Vec<_> = numbers.iter().map(|&number| names.get(number as usize)).collect();
-            found.into_iter().for_each(|name| sorted.push(name));
+        for numbers in order.chunks(1 << 18) {
+            let runs: Vec<_> =
+                numbers.par_chunks(1 << 14).map(|numbers| names.select(numbers)).collect();
+            runs.iter().for_each(|run| sorted.append(run));
         }
         (sorted, places)
     }
@@ -206,5 +206,19 @@ mod tests {
             expected.dedup();
             assert!(sorted.iter().eq(&expected));
         }
+    }
+
+    #[test]
+    fn many_names_in_no_order_come_out_sorted() {
+        const COUNT: usize = 300_007;
+        let mut interner = Interner::default();
+        for step in 0..COUNT {
+            interner.intern(&format!("image_{:06}.jpg", step * 7_919 % COUNT));
+        }
+        let (sorted, places) = interner.finish();
+        assert!(sorted.iter().eq((0..COUNT).map(|number| format!("image_{number:06}.jpg"))));
+        assert!(
+            places.iter().enumerate().all(|(step, &place)| place as usize == step * 7_919 % COUNT)
+        );
     }
 }

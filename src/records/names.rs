@@ -1,6 +1,7 @@
 //! The ids of tasks, workers or classes, numbered in sorted order.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use super::Interner;
 
@@ -26,6 +27,23 @@ impl Names {
         self.ends.push(self.text.len());
     }
 
+    pub(super) fn append(&mut self, other: &Self) {
+        self.ends.extend(other.ends.iter().map(|end| self.text.len() + end));
+        self.text.push_str(&other.text);
+    }
+
+    /// The names with these numbers, in their order.
+    pub(super) fn select(&self, numbers: &[u32]) -> Self {
+        let mut selected = Self::default();
+        for numbers in numbers.chunks(256) {
+            // Short loops that only fetch, first the bounds and then the text, let the fetches overlap.
+            let spans: Vec<_> = numbers.iter().map(|&number| self.span(number as usize)).collect();
+            let found: Vec<_> = spans.into_iter().map(|span| &self.text[span]).collect();
+            found.into_iter().for_each(|name| selected.push(name));
+        }
+        selected
+    }
+
     /// Sorts names and drops repeats.
     pub fn collect<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
         let mut interner = Interner::default();
@@ -48,8 +66,12 @@ impl Names {
 
     #[inline]
     pub fn get(&self, index: usize) -> &str {
-        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        &self.text[start..self.ends[index]]
+        &self.text[self.span(index)]
+    }
+
+    #[inline]
+    fn span(&self, index: usize) -> Range<usize> {
+        index.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[index]
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {

@@ -240,10 +240,13 @@ impl<'a> Collector<'a> {
         self.progress.begin("sorting answers", 0)?;
         let (classes, class_of) = classes::merge(&self.labels, &self.answers, &mut self.remarks);
         let ((tasks, task_at), (workers, worker_at)) = (self.tasks.finish(), self.workers.finish());
-        self.answers.par_iter_mut().with_min_len(1 << 16).for_each(|answer| {
-            answer.task = task_at[answer.task as usize];
-            answer.worker = worker_at[answer.worker as usize];
-            answer.class = class_of[usize::from(answer.class)];
+        self.answers.par_chunks_mut(1 << 12).with_min_len(16).for_each(|answers| {
+            // In a loop of their own, many fetches from the large table are under way at once.
+            answers.iter_mut().for_each(|answer| answer.task = task_at[answer.task as usize]);
+            for answer in answers {
+                answer.worker = worker_at[answer.worker as usize];
+                answer.class = class_of[usize::from(answer.class)];
+            }
         });
         self.answers = grouped_by_nearby_tasks(self.answers, tasks.len());
         let dropped = repeated.keep(&mut self.answers);

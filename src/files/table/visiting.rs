@@ -53,9 +53,10 @@ impl Table {
         rows: &mut [Row<'t>],
         furniture: &mut usize,
     ) -> Result<usize> {
-        let mut count = 0;
+        // A copy of our own, since the original shares its cache line with the visiting thread's stack.
+        let (mut position, mut count) = (records.clone(), 0);
         while let Some(row) = rows.get_mut(count)
-            && records.read(row)?
+            && position.read(row)?
         {
             let reach = row.reach();
             if reach == 0 {
@@ -76,6 +77,7 @@ impl Table {
                 count += 1;
             }
         }
+        *records = position;
         Ok(count)
     }
 
