@@ -245,7 +245,7 @@ def main() -> None:
     chosen = parser.parse_args().parts or list(parts)
     if unknown := set(chosen) - set(parts):
         parser.error(f"no part is called {', '.join(sorted(unknown))}")
-    output_of("cargo", "build", "--release", "--features", "unstable")
+    output_of("cargo", "build", "--release")
     print(f"{CORES} cores, NumPy {np.__version__}, pandas {pd.__version__}")
     with tempfile.TemporaryDirectory() as folder:
         for name in chosen:
