@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 use std::hash::BuildHasher;
+use std::hint::black_box;
 
 use foldhash::quality::RandomState;
 use rayon::prelude::*;
@@ -63,13 +64,25 @@ impl Interner {
         self.add_at(place, wanted, name)
     }
 
-    /// Brings the slots of `names` into the cache all at once, ahead of interning them one by one.
+    /// Brings what is needed to find `names` into the cache all at once, ahead of interning them.
     pub fn expect<'a>(&self, names: impl Iterator<Item = &'a str>) {
         const CACHED_ANYWAY: usize = 1 << 14;
-        if self.slots.len() > CACHED_ANYWAY {
-            let homes: Vec<_> = names.map(|name| self.home(self.slot(name, 0))).collect();
-            std::hint::black_box(homes.iter().fold(0, |any, &home| any | self.slots[home].size));
+        if self.slots.len() <= CACHED_ANYWAY {
+            return;
         }
+        let mut long = Vec::new();
+        let slots = names
+            .map(|name| self.slot(name, 0))
+            .inspect(|&slot| long.extend((!slot.is_short()).then_some(slot)));
+        let homes: Vec<_> = slots.map(|slot| self.home(slot)).collect();
+        black_box(homes.iter().fold(0, |any, &home| any | self.slots[home].size));
+
+        // A long name is confirmed against its text, which takes two more fetches.
+        let known = long.into_iter().filter_map(|wanted| {
+            let mut run = self.slots[self.home(wanted)..].iter().take_while(|slot| slot.size != 0);
+            Some(run.find(|slot| slot.key == wanted.key)?.number)
+        });
+        black_box(self.names.fetch(&known.collect::<Vec<_>>()));
     }
 
     #[inline(always)]

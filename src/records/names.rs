@@ -32,16 +32,16 @@ impl Names {
         self.text.push_str(&other.text);
     }
 
+    /// The names with a few `numbers`, brought into the cache. Short loops that only fetch, first the
+    /// bounds and then the text, let the fetches overlap.
+    pub(super) fn fetch(&self, numbers: &[u32]) -> Vec<&str> {
+        let spans: Vec<_> = numbers.iter().map(|&number| self.span(number as usize)).collect();
+        spans.into_iter().map(|span| &self.text[span]).collect()
+    }
+
     /// The names with these numbers, in their order.
     pub(super) fn select(&self, numbers: &[u32]) -> Self {
-        let mut selected = Self::default();
-        for numbers in numbers.chunks(256) {
-            // Short loops that only fetch, first the bounds and then the text, let the fetches overlap.
-            let spans: Vec<_> = numbers.iter().map(|&number| self.span(number as usize)).collect();
-            let found: Vec<_> = spans.into_iter().map(|span| &self.text[span]).collect();
-            found.into_iter().for_each(|name| selected.push(name));
-        }
-        selected
+        Self::from_sorted(numbers.chunks(256).flat_map(|numbers| self.fetch(numbers)))
     }
 
     /// Sorts names and drops repeats.
