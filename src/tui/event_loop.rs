@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use super::app::{App, Control};
-use super::jobs::Jobs;
+use super::jobs::{Jobs, give_way_to_keys};
 use super::look::Look;
 use super::session::{Session, recovery};
 use super::terminal::{self, Event, Screen};
@@ -23,6 +23,8 @@ const MOST_EVENTS_PER_FRAME: usize = 256;
 /// Runs the workbench until the user quits or the terminal goes away.
 pub(crate) fn open(scenario: Scenario, look: Look) -> Result<()> {
     terminal::require()?;
+    // It fails only if the pool is running already, which merely leaves its priority as it was.
+    let _ = rayon::ThreadPoolBuilder::new().start_handler(|_| give_way_to_keys()).build_global();
     let (sender, events) = mpsc::channel();
     let waker = sender.clone();
     let jobs = Jobs::new(move || drop(waker.send(Event::Wake)));
@@ -42,19 +44,23 @@ pub(crate) fn open(scenario: Scenario, look: Look) -> Result<()> {
 }
 
 fn run(app: &mut App, screen: &mut Screen, events: &Receiver<Event>) -> io::Result<()> {
-    let mut draw_by = None;
+    let (mut draw_by, mut drawing) = (None, Duration::ZERO);
     loop {
         // Refreshing writes the recovery file, so it comes before a write that a dead link may block.
         let patience = app.refresh(Instant::now());
-        let deadline = *draw_by.get_or_insert_with(|| Instant::now() + GRACE);
+        // A key may have waited through one frame and needs another, so slow frames shorten the grace.
+        let deadline =
+            *draw_by.get_or_insert_with(|| Instant::now() + GRACE.saturating_sub(2 * drawing));
         let grace = deadline
             .checked_duration_since(Instant::now())
             .filter(|_| app.session.jobs.are_running());
         let first = match grace.and_then(|grace| events.recv_timeout(grace).ok()) {
             Some(event) => event,
             None => {
-                screen.show(app.draw(Screen::area()))?;
-                draw_by = None;
+                let started = Instant::now();
+                let frame = app.draw(Screen::area());
+                (draw_by, drawing) = (None, started.elapsed());
+                screen.show(frame)?;
                 wait(events, patience)
             }
         };

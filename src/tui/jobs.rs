@@ -34,6 +34,7 @@ impl Jobs {
         let (jobs, watched, failure) = (self.clone(), progress.clone(), sender.clone());
         self.running.fetch_add(1, SeqCst);
         let started = std::thread::Builder::new().name("job".into()).spawn(move || {
+            give_way_to_keys();
             let result = catch_unwind(AssertUnwindSafe(|| work(&watched)));
             let _ = sender.send(result.unwrap_or_else(|panic| Err(crashed(&*panic))));
             jobs.running.fetch_sub(1, SeqCst);
@@ -131,6 +132,16 @@ pub(crate) struct Same<T>(pub Arc<T>);
 impl<T> PartialEq for Same<T> {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// Lowers this thread's priority, and that of the threads which it starts. With every core busy, a
+/// frame would otherwise wait for its turn several times as long as it takes to draw.
+pub(super) fn give_way_to_keys() {
+    // SAFETY: it takes no pointer. Only on Linux does it apply to one thread.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::nice(10);
     }
 }
 

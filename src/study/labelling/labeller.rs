@@ -26,6 +26,7 @@ struct Job {
     excluded: Vec<u32>,
     answers: Arc<Answers>,
     vote: OnceLock<Posteriors>,
+    vote_accuracy: OnceLock<Option<f64>>,
 }
 
 impl Labeller {
@@ -51,6 +52,7 @@ impl Labeller {
             answers,
 
             vote: OnceLock::new(),
+            vote_accuracy: OnceLock::new(),
         });
         let mut labeller = Self { job, aggregator, accuracies: Vec::new() };
         labeller.score();
@@ -182,7 +184,8 @@ impl Labelling {
     }
 
     pub fn vote_accuracy(&self) -> Option<f64> {
-        self.dataset().truth().and_then(|_| self.dataset().accuracy(self.vote()))
+        let score = || self.dataset().truth().and_then(|_| self.dataset().accuracy(self.vote()));
+        *self.0.job.vote_accuracy.get_or_init(score)
     }
 
     pub fn check(&self) -> &Check {
