@@ -1,6 +1,6 @@
 //! Crowdsourcing under privacy constraints: the library behind the `crowdveil` workbench.
 //!
-//! The public API is small, because every release keeps it working. It does three things.
+//! The public API does three things.
 //!
 //! **Run a scenario**, with [`Scenario`] and [`Metrics`]:
 //!
@@ -18,10 +18,8 @@
 #![warn(missing_docs)]
 
 mod aggregate;
-mod campaign;
 #[doc(hidden)]
 pub mod cli;
-mod clip_study;
 mod clipping;
 mod crowd;
 mod error;
@@ -29,19 +27,17 @@ mod files;
 mod geo;
 mod limits;
 mod metrics;
-mod pipeline;
 mod privacy;
 mod progress;
 mod random;
 mod records;
 #[cfg(test)]
 mod reference;
-mod release;
 mod report;
 mod scenario;
-mod sorting;
 mod spam;
 mod statistics;
+mod study;
 mod sweep;
 mod text;
 mod tui;
@@ -54,5 +50,5 @@ pub use geo::Units;
 pub use metrics::Metrics;
 pub use privacy::CloakMethod;
 pub use records::Answers;
-pub use release::{Cloaked, Cloaker};
 pub use scenario::Scenario;
+pub use study::release::{Cloaked, Cloaker};

@@ -8,6 +8,9 @@ use rand::{SeedableRng, TryRng};
 
 use crate::error::{Error, Result};
 
+/// The seed of every command, scenario and library call that is given none.
+pub(crate) const DEFAULT_SEED: u64 = 42;
+
 pub(crate) type Random = rand_pcg::Pcg64;
 
 /// The stream of one named stage. Stages never share a stream, so that changing one leaves the
@@ -32,7 +35,7 @@ pub(crate) fn secret_stream() -> Result<Random> {
     let mut seed = [0; 32];
     SysRng.try_fill_bytes(&mut seed).map_err(|error| {
         Error::new(format!("the operating system gave no randomness: {error}"))
-            .with_remedy("give a secret --seed instead")
+            .with_remedy("give a secret seed instead")
     })?;
     Ok(Random::from_seed(seed))
 }

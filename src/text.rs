@@ -88,6 +88,18 @@ pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String
     shown.join(", ")
 }
 
+/// `word` as a POSIX shell takes it, for a command that the user may paste.
+pub(crate) fn shell_word(word: &str) -> Cow<'_, str> {
+    // shlex also quotes commas, which matter only between braces. It fails only on a zero byte,
+    // which no reader lets through.
+    let is_bare = |piece| shlex::try_quote(piece).is_ok_and(|quoted| quoted == piece);
+    if word.split(',').all(is_bare) {
+        word.into()
+    } else {
+        shlex::try_quote(word).unwrap_or_default()
+    }
+}
+
 /// A label with case and Unicode form set aside.
 pub(crate) fn fold(label: &str) -> String {
     if label.is_ascii() {

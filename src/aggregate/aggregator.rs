@@ -19,7 +19,6 @@ pub(crate) const POSTERIORS: Limit =
 
 /// Why a run ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Stop {
     /// The last change was below the tolerance.
     Converged,
@@ -41,7 +40,6 @@ impl fmt::Display for Stop {
 
 /// What one iteration measured. Iteration 0 is the vote shares, and has only a prior.
 #[derive(Debug, Clone, PartialEq, Default)]
-#[non_exhaustive]
 pub struct Iteration {
     /// The natural logarithm of the probability of the answers.
     pub log_likelihood: Option<f64>,

@@ -3,7 +3,6 @@
 use super::Posteriors;
 use super::collusion::root;
 use crate::records::Answers;
-use crate::sorting::Sorting;
 use crate::statistics::Tally;
 use crate::text::{counted, printable, thousands};
 
@@ -148,7 +147,7 @@ fn separate_codings(answers: &Answers) -> Option<String> {
     answers.class_column().iter().for_each(|&class| sets[root(&mut set_of, class.into())].1 += 1);
     // A set of one class is a constant worker's, and a handful of answers part by chance.
     sets.retain(|(set, given)| set.len() > 1 && *given >= FEWEST_IN_CODING * set.len());
-    sets.order_by_key(|set| std::cmp::Reverse(set.1));
+    sets.sort_by_cached_key(|set| std::cmp::Reverse(set.1));
     let [(usual, _), (other, _), ..] = &sets[..] else { return None };
     // The example pairs each class with the one that it most often meets on a task.
     let mut meetings = vec![0; usual.len()];
@@ -168,7 +167,7 @@ fn separate_codings(answers: &Answers) -> Option<String> {
     };
     Some(format!(
         "Two sets of workers share no label: one says {}, and the other {}. If these mean the \
-         same, merge each pair, as in --merge-labels \"{}={}\".",
+         same, merge each pair, as in `answers.merge_labels` \"{}={}\".",
         some(usual),
         some(other),
         name(other[0]),
@@ -181,7 +180,7 @@ fn far_from_vote(against: usize, clear: usize) -> Option<String> {
     (against >= FEWEST_FAR && against as f64 > FAR_SHARE * clear as f64).then(|| {
         format!(
             "The labels differ from the vote on {} of {}. Either most answers are bad or the \
-             method is misled: an audit will tell which (--audit 50).",
+             method is misled: an audit will tell which (`crowdveil aggregate --audit 50`).",
             thousands(against),
             counted(clear, "task"),
         )
@@ -195,7 +194,7 @@ fn class_warnings(answers: &Answers, classes: &[ClassCheck]) -> Vec<String> {
         if class.overturned as f64 > OVERTURNED_SHARE * class.unanimous as f64 {
             warnings.push(format!(
                 "The method overturned {} of the {} on which every counted answer was \"{name}\". That \
-                 is often right for a rare class, but check a few, with --relabel or in the Review view.",
+                 is often right for a rare class, but check a few, with `crowdveil aggregate --relabel` or in the Review view.",
                 thousands(class.overturned),
                 counted(class.unanimous, "unanimous task"),
             ));

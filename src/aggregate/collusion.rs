@@ -8,12 +8,11 @@ use std::hint::black_box;
 
 use rayon::prelude::*;
 
-use super::interval::Interval;
 use crate::aggregate::by_worker::{ByWorker, class_counts, favourite, is_constant, place_of};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::records::Answers;
-use crate::sorting::Sorting;
+use crate::statistics::Interval;
 use crate::statistics::share;
 
 /// Fewer tasks cannot tell collusion from luck.
@@ -201,7 +200,7 @@ impl Search<'_> {
             }
         }
         partners.retain(|partner| partner.strength() >= self.least_strength);
-        partners.order_by(|a, b| b.strength().total_cmp(&a.strength()));
+        partners.sort_by(|a, b| b.strength().total_cmp(&a.strength()));
         let partners = partners.into_iter().take(MOST_PARTNERS).collect::<Box<[_]>>().into_vec();
         Collusion { bits: closest.is_finite().then(|| to_bits(closest.into())), partners }
     }
@@ -333,7 +332,7 @@ fn strays_from_outsiders(
     outsider: &[bool],
 ) -> bool {
     let mut given: Vec<_> = ring.iter().flat_map(|&worker| by_worker.of(worker)).collect();
-    given.order_by_key(|given| given.task);
+    given.sort_by_cached_key(|given| given.task);
     given.dedup_by_key(|given| given.task);
     let (mut with_ring, mut among_outsiders) = (Vec::new(), Vec::new());
     for given in given {

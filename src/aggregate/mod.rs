@@ -13,7 +13,6 @@ pub(crate) mod decisions;
 mod engine;
 mod estimates;
 mod history;
-mod interval;
 mod methods;
 mod model;
 mod posteriors;

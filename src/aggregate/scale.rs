@@ -1,7 +1,6 @@
 //! Answers on a scale: ratings and measurements. `values` gives each class's place on it.
 
 use crate::records::Answers;
-use crate::sorting::Sorting;
 use crate::statistics::{mean, median};
 
 /// Each worker's own answer to `task`, which is the mean of their repeats.
@@ -80,7 +79,7 @@ pub(crate) fn ordinal_alpha(answers: &Answers, values: &[f64]) -> Option<f64> {
         }
     }
     let mut order: Vec<_> = (0..values.len()).collect();
-    order.order_by(|&a, &b| values[a].total_cmp(&values[b]));
+    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
     let (mut ranks, mut below) = (vec![0.0; values.len()], 0.0);
     for tied in order.chunk_by(|&a, &b| values[a] == values[b]) {
         let count: f64 = tied.iter().map(|&class| counts[class]).sum();

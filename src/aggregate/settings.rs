@@ -19,14 +19,12 @@ pub(crate) const MOST_SMOOTHING: f64 = 1e6;
 /// assert_eq!("dawid-skene".parse(), Ok(Method::DawidSkene));
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default, strum::VariantArray)]
-#[non_exhaustive]
 pub enum Method {
     /// The most common answer.
     Vote,
     /// The positive class if any answer has it.
     Or,
     /// EM with a confusion matrix for each worker (Dawid and Skene 1979).
-    #[default]
     DawidSkene,
     /// EM with one accuracy for each worker.
     OneCoin,
@@ -41,6 +39,7 @@ pub enum Method {
     /// Workers have an ability and tasks a difficulty (Whitehill and others 2009).
     Glad,
     /// Lets the answers decide.
+    #[default]
     Auto,
 }
 
@@ -171,15 +170,14 @@ impl FromStr for Method {
     }
 }
 
-/// How to aggregate. The default is Dawid-Skene with smoothing 1.
+/// How to aggregate. The defaults are those of the commands.
 ///
 /// ```
 /// let mut settings = crowdveil::Settings::default();
-/// settings.method = crowdveil::Method::Auto;
+/// settings.method = crowdveil::Method::DawidSkene;
 /// settings.max_iterations = Some(50);
 /// ```
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Settings {
     /// The method.
     pub method: Method,
@@ -204,7 +202,7 @@ impl Default for Settings {
             smoothing: 1.0,
             tolerance: None,
             max_iterations: None,
-            seed: 0,
+            seed: crate::random::DEFAULT_SEED,
             positive: None,
         }
     }

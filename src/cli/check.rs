@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::console;
-use super::flags::{Overrides, or_usage};
+use super::flags::{Keys, or_usage};
 use crate::report;
 use crate::scenario::Scenario;
 
@@ -16,11 +16,11 @@ pub(super) struct Args {
     /// A TOML file, or the name of a built-in scenario
     scenario: PathBuf,
     #[command(flatten)]
-    overrides: Overrides,
+    keys: Keys,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let scenario = or_usage(args.overrides.apply(&Scenario::load(&args.scenario)?));
+    let scenario = or_usage(args.keys.apply(&Scenario::load(&args.scenario)?));
     let (contents, warnings) =
         console::with_progress(|progress| report::inspect(&scenario, progress))?;
     warnings.iter().for_each(console::warn);

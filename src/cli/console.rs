@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::OnceLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -14,7 +15,46 @@ use crate::files::Remarks;
 use crate::files::output::{Csv, guard_note};
 use crate::metrics::Metrics;
 use crate::progress::Progress;
+use crate::report::Extras;
+use crate::scenario::Scenario;
+use crate::study::crowd::Cache;
+use crate::study::{self, Outcome, Wants};
 use crate::text::printable;
+
+/// The running command's flags that set keys, each as its key and its own name.
+static FLAGS: OnceLock<Vec<(String, String)>> = OnceLock::new();
+
+/// Has every message name `command`'s flags, where the layers below name keys.
+pub(super) fn speak_of(command: &clap::Command) {
+    let spelling = |arg: &clap::Arg| {
+        let flag = arg
+            .get_long()
+            .map(|long| format!("--{long}"))
+            .or(arg.get_short().map(|short| format!("-{short}")))?;
+        arg.get_id().as_str().contains('.').then(|| (format!("`{}`", arg.get_id()), flag))
+    };
+    FLAGS.get_or_init(|| command.get_arguments().filter_map(spelling).collect());
+}
+
+pub(super) fn in_flags(message: &str) -> String {
+    let flags = FLAGS.get().into_iter().flatten();
+    flags.fold(message.to_owned(), |message, (key, flag)| message.replace(key, flag))
+}
+
+/// Runs a study, and tells the user what was read and what should worry them.
+pub(super) fn run_study(scenario: &Scenario, wants: Wants) -> Result<Outcome> {
+    let outcome =
+        with_progress(|progress| study::run(scenario, wants, &Cache::default(), progress))?;
+    tell(&outcome.remarks());
+    Ok(outcome)
+}
+
+/// Writes an outcome's files to `dir`, if one is given.
+pub(super) fn save(outcome: &Outcome, dir: Option<&Path>, extras: &Extras) -> Result<()> {
+    let Some(dir) = dir else { return Ok(()) };
+    with_progress(|progress| outcome.save(dir, extras, progress))
+        .map(|written| tell(&written.remarks))
+}
 
 /// Hands `write` a buffered stdout.
 pub(super) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -30,9 +70,9 @@ pub(super) fn print_table(
     write: impl FnOnce(&mut Csv) -> io::Result<()>,
 ) -> Result<()> {
     to_stdout(|out| {
-        let mut csv = Csv::on_stdout(out, verbatim);
-        write(&mut csv)?;
-        guard_note(csv.guarded()).iter().for_each(note);
+        guard_note(Csv::print(out, verbatim, write)?)
+            .iter()
+            .for_each(|guarded| note(format!("{guarded} (--verbatim does not)")));
         Ok(())
     })
 }
@@ -45,7 +85,9 @@ pub(super) fn wants_table(out: Option<&Path>) -> bool {
 /// Prints a readable report.
 pub(super) fn print_lines<S: AsRef<str>>(lines: impl IntoIterator<Item = S>) -> Result<()> {
     to_stdout(|out| {
-        lines.into_iter().try_for_each(|line| writeln!(out, "{}", printable(line.as_ref())))
+        lines
+            .into_iter()
+            .try_for_each(|line| writeln!(out, "{}", in_flags(&printable(line.as_ref()))))
     })
 }
 
@@ -69,7 +111,7 @@ pub(super) fn tell(remarks: &Remarks) {
 
 /// Unlike `eprintln!`, this does not panic when stderr is gone.
 fn to_stderr(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", in_flags(line));
 }
 
 /// Runs `work`, with a progress bar if it takes a while and stderr is a terminal.

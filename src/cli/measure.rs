@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use clap::ArgGroup;
+use clap::{Arg, ArgGroup};
 
 use super::console;
-use super::flags::{READING, TableArgs, VERBATIM, number_in};
-use crate::aggregate::MOST_SMOOTHING;
-use crate::clip_study::{FieldSettings, FieldStudy, MeasuredLoss, SampleReader, measure_metrics};
-use crate::clipping::measures::DEFAULT_SMOOTHING;
+use super::flags::{Keys, READING, VERBATIM, flag, refuse_study, table_flags};
 use crate::files::Remarks;
-use crate::files::output::save_folder;
 use crate::metrics::Name;
+use crate::report::Extras;
+use crate::scenario::Scenario;
+use crate::study::clipping::{MeasuredLoss, SampleReader, measure_metrics};
+use crate::study::{Findings, Wants};
 
 const SAMPLE_FLAGS: [&str; 8] = [
     "baseline",
@@ -19,9 +19,9 @@ const SAMPLE_FLAGS: [&str; 8] = [
     "guesses",
     "results",
     "secrets",
-    "instance_column",
-    "result_column",
-    "guess_column",
+    "samples.instance_column",
+    "samples.result_column",
+    "samples.guess_column",
 ];
 
 /// Measure what a protocol costs the task and what it leaks, in bits
@@ -32,7 +32,9 @@ const SAMPLE_FLAGS: [&str; 8] = [
 /// protocol is measured from tables with one row for each sample.
 #[derive(clap::Args)]
 #[command(
-    group(ArgGroup::new("samples").args(["studies", "baseline", "protocol", "guesses"]).required(true).multiple(true)),
+    args = flags(),
+    args = table_flags(),
+    group(ArgGroup::new("samples").args(["studies.files", "baseline", "protocol", "guesses"]).required(true).multiple(true)),
     after_help = "Examples:
   crowdveil measure whole c50 c100 c200 --out report
   crowdveil measure study Batch_results.csv --tolerance 0.1
@@ -40,12 +42,6 @@ const SAMPLE_FLAGS: [&str; 8] = [
   crowdveil measure --guesses guesses.csv --secrets cooking,fishing,running --json"
 )]
 pub(super) struct Args {
-    /// Folders that `crowdveil clip` wrote or a folder of them, and any results that are not inside
-    #[arg(value_name = "STUDY", conflicts_with_all = SAMPLE_FLAGS)]
-    studies: Vec<PathBuf>,
-    /// The loss in bits that a chosen window may have [default: what sampling noise gives]
-    #[arg(long, value_name = "BITS", conflicts_with_all = SAMPLE_FLAGS, value_parser = number_in(0.0..=100.0))]
-    tolerance: Option<f64>,
     /// Write the studies' tables and figures to this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = SAMPLE_FLAGS)]
     out: Option<PathBuf>,
@@ -60,45 +56,51 @@ pub(super) struct Args {
     /// Rows of instance,guess from workers asked for the secret
     #[arg(long, value_name = "FILE", num_args = 1..)]
     guesses: Vec<PathBuf>,
-    /// The count added to every possible value (tau)
-    #[arg(long, value_name = "X", default_value_t = DEFAULT_SMOOTHING, value_parser = number_in(0.0..=MOST_SMOOTHING), allow_negative_numbers = true)]
-    smoothing: f64,
     /// Every possible result [default: those in the two files]
     #[arg(long, value_name = "A,B,..", value_delimiter = ',', requires = "baseline")]
     results: Vec<String>,
     /// Every possible guess [default: those in the file]
     #[arg(long, value_name = "A,B,..", value_delimiter = ',', requires = "guesses")]
     secrets: Vec<String>,
-    /// Seeds the resampling behind intervals and noise floors
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
     /// Print the metrics as one JSON object
     #[arg(long)]
     json: bool,
     /// The column that names the instance
-    #[arg(long, value_name = "NAME", help_heading = READING)]
+    #[arg(value_name = "NAME", id = "samples.instance_column", long = "instance-column", help_heading = READING)]
     instance_column: Option<String>,
     /// The column of results
-    #[arg(long, value_name = "NAME", help_heading = READING)]
+    #[arg(value_name = "NAME", id = "samples.result_column", long = "result-column", help_heading = READING)]
     result_column: Option<String>,
     /// The column of guesses
-    #[arg(long, value_name = "NAME", help_heading = READING)]
+    #[arg(value_name = "NAME", id = "samples.guess_column", long = "guess-column", help_heading = READING)]
     guess_column: Option<String>,
     #[command(flatten)]
-    table: TableArgs,
+    keys: Keys,
+}
+
+fn flags() -> [Arg; 3] {
+    [
+        flag("studies.files", "STUDY").long(None).num_args(1..).conflicts_with_all(SAMPLE_FLAGS)
+            .help("Folders that `crowdveil clip` wrote or a folder of them, and any results that are not inside"),
+        flag("clipping.tolerance", "BITS").conflicts_with_all(SAMPLE_FLAGS)
+            .help("The loss in bits that a chosen window may have [default: what sampling noise gives]"),
+        flag("clipping.smoothing", "X"),
+    ]
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    if !args.studies.is_empty() {
-        return choose_window(&args);
+    let scenario = args.keys.scenario();
+    if args.keys.has("studies.files") {
+        return choose_window(&args, &scenario);
     }
+    let settings = scenario.settings();
     let mut remarks = Remarks::default();
     let measured = console::with_progress(|progress| {
         let mut reader = SampleReader {
-            table: args.table.options(),
+            table: settings.input.options(),
             instance_column: args.instance_column.as_deref(),
-            smoothing: args.smoothing,
-            seed: args.seed,
+            smoothing: settings.clipping.smoothing,
+            seed: settings.general.seed,
             remarks: &mut remarks,
             progress,
             left_out: 0,
@@ -114,7 +116,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         loss.as_ref().and_then(MeasuredLoss::caveat).iter().for_each(console::note);
         let mut metrics = measure_metrics(loss.as_ref(), gain.as_ref());
-        metrics.set(Name::Smoothing, args.smoothing);
+        metrics.set(Name::Smoothing, settings.clipping.smoothing);
         metrics.set(Name::ResultsLeftOut, left_out);
         return Ok(console::print_json(&metrics)?);
     }
@@ -123,21 +125,16 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     Ok(console::print_lines(reports.join(&String::new()))?)
 }
 
-fn choose_window(args: &Args) -> anyhow::Result<()> {
-    let settings =
-        FieldSettings { tolerance: args.tolerance, smoothing: args.smoothing, seed: args.seed };
-    let study = console::with_progress(|progress| {
-        FieldStudy::read(&args.studies, args.table.options(), settings, progress)
-    })?;
-    console::tell(&study.remarks);
-    if let Some(out) = &args.out {
-        let written = save_folder(out, &args.studies, args.verbatim, |folder| {
-            folder.summary(&study.metrics()).and_then(|()| study.write(folder))
-        })?;
-        console::tell(&written);
-    }
+fn choose_window(args: &Args, scenario: &Scenario) -> anyhow::Result<()> {
+    let outcome = console::run_study(scenario, Wants::EVERYTHING)?;
+    let Findings::Results(_) = outcome.findings else { refuse_study(scenario) };
+    console::save(
+        &outcome,
+        args.out.as_deref(),
+        &Extras { verbatim: args.verbatim, ..Extras::default() },
+    )?;
     Ok(match args.json {
-        true => console::print_json(&study.metrics()),
-        false => console::print_lines(study.report()),
+        true => console::print_json(&outcome.metrics()),
+        false => console::print_lines(outcome.sentences()),
     }?)
 }

@@ -1,7 +1,6 @@
 //! The command line. It is public only so that `main` can call it.
 
 mod aggregate;
-mod allocator;
 mod check;
 mod clip;
 mod cloak;
@@ -21,8 +20,7 @@ mod workbench;
 
 use std::process::ExitCode;
 
-pub use allocator::Allocator;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 const EXAMPLES: &str = "Examples:
   crowdveil                                   open the workbench on the built-in city
@@ -36,6 +34,7 @@ const EXAMPLES: &str = "Examples:
 With no command it opens the workbench, where ? lists the keys. Over SSH, use `ssh -t`.";
 
 #[derive(Parser)]
+#[command(args = flags::answer_flags(), group = flags::across())]
 #[command(version, about, max_term_width = 100, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
@@ -63,7 +62,13 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let Cli { command, workbench } = Cli::parse();
+    let mut parser = Cli::command();
+    let matches = parser.get_matches_mut();
+    let Cli { command, workbench } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    console::speak_of(
+        matches.subcommand_name().and_then(|name| parser.find_subcommand(name)).unwrap_or(&parser),
+    );
     // A write past `ulimit -f` then fails like any other, and its temporary file is removed.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
@@ -71,7 +76,6 @@ pub fn main() -> ExitCode {
 }
 
 fn obey(command: Command) -> anyhow::Result<()> {
-    allocator::exit_when_out_of_memory();
     match command {
         Command::Run(args) => run::run(args),
         Command::Aggregate(args) => aggregate::run(args),

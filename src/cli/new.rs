@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use super::console;
+use super::flags::{Keys, or_usage};
 use crate::error::Error;
 use crate::files::output;
 use crate::scenario::{Scenario, template};
+use crate::text::printable;
 
-/// Write a scenario with every key, its default and its help
+/// Write a scenario that has every key as a comment, with its default and its help
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   crowdveil new > survey.toml
@@ -18,14 +20,14 @@ pub(super) struct Args {
     /// Start from a copy of this scenario, built in or on disk
     #[arg(long, value_name = "SCENARIO")]
     from: Option<PathBuf>,
+    #[command(flatten)]
+    keys: Keys,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let destination = args.file.clone().unwrap_or_else(|| "scenario.toml".into());
-    let text = match args.from {
-        Some(original) => Scenario::load(original)?.moved_to(&destination)?.to_toml(),
-        None => template(),
-    };
+    let start = args.from.map_or_else(|| Scenario::from_toml(&template()), Scenario::load)?;
+    let text = or_usage(args.keys.apply(&start.moved_to(&destination)?)).to_toml();
     match args.file.filter(|path| path.as_os_str() != "-") {
         Some(path) if path.exists() => {
             Err(Error::new("it exists already").with_remedy("choose another name").in_file(path))?;
@@ -34,7 +36,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             output::save(&path, |file| file.write_all(text.as_bytes()))?;
             console::note(format!("wrote {}", path.display()));
         }
-        None => console::print_lines(text.lines())?,
+        None => console::to_stdout(|out| {
+            text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))
+        })?,
     }
     Ok(())
 }

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use unicode_width::UnicodeWidthStr;
 
 use super::console;
-use super::flags::{InputArgs, Overrides, count_in, number_in, or_usage};
+use super::flags::{Keys, across, answer_flags, count_in, number_in, or_usage};
 use crate::files::output::save_folder;
 use crate::sweep::recommend::{
-    DEFAULT_MAX_LOSS, DEFAULT_REPEATS, MOST_REPEATS, Question, Recommendation, WhichK, recommend,
+    DEFAULT_MAX_LOSS, DEFAULT_REPEATS, Goal, MOST_REPEATS, Recommendation, WhichK, recommend,
 };
 use crate::text::wrap;
 
@@ -21,12 +21,12 @@ Examples:
 
 /// Recommend k, or the fewest answers for each task, by simulation
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, args = answer_flags(), group = across())]
 pub(super) struct Args {
     /// A TOML file, the name of a built-in scenario, or real answers with --places
     scenario: PathBuf,
     #[command(flatten)]
-    overrides: Overrides,
+    keys: Keys,
     /// The accuracy that privacy may cost, against k = 1: 0.02 is two points
     #[arg(long, value_name = "X", value_parser = number_in(0.0..=1.0), default_value_t = DEFAULT_MAX_LOSS)]
     max_loss: f64,
@@ -48,18 +48,14 @@ pub(super) struct Args {
     /// Write the curve as a table and a figure into this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    #[command(flatten)]
-    inputs: InputArgs,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let scenario = or_usage(
-        args.overrides.apply(&args.inputs.apply(&args.inputs.open(&args.scenario)?, &[])?),
-    );
+    let scenario = or_usage(args.keys.apply(&args.keys.open(&args.scenario)?));
 
     let question = match args.target_accuracy {
-        Some(accuracy) => Question::FewestAnswers { accuracy },
-        None => Question::LargestK {
+        Some(accuracy) => Goal::FewestAnswers { accuracy },
+        None => Goal::LargestK {
             which: if args.key == "privacy.k" { WhichK::Answers } else { WhichK::Workers },
             max_loss: args.max_loss,
             theta: args.theta.unwrap_or(scenario.settings().privacy.theta),

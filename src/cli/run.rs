@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::console;
-use super::flags::{Overrides, VERBATIM, or_usage};
-use crate::pipeline::{Cache, Run};
-use crate::report::{Outcome, measure_with_run};
+use super::flags::{Keys, VERBATIM, or_usage};
+use crate::report::Extras;
 use crate::scenario::Scenario;
+use crate::study::Wants;
 
 /// Run a scenario to the end and report its results
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub(super) struct Args {
     /// A TOML file, or the name of a built-in scenario
     scenario: PathBuf,
     #[command(flatten)]
-    overrides: Overrides,
+    keys: Keys,
     /// Print the metrics as one flat JSON object
     #[arg(long)]
     json: bool,
@@ -30,27 +30,16 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let scenario = or_usage(args.overrides.apply(&Scenario::load(&args.scenario)?));
-    let cache = Cache::default();
-    if args.json && args.out.is_none() {
-        let (metrics, run) =
-            console::with_progress(|progress| measure_with_run(&scenario, &cache, progress))?;
-        run.iter().for_each(remark_on);
-        return Ok(console::print_json(&metrics)?);
-    }
-    let outcome = console::with_progress(|progress| Outcome::of(&scenario, &cache, progress))?;
-    outcome.run().into_iter().for_each(remark_on);
-    if let Some(folder) = &args.out {
-        let save = |progress: &_| outcome.save(folder, args.verbatim, None, progress);
-        console::tell(&console::with_progress(save)?);
-    }
-    if args.json {
-        return Ok(console::print_json(&outcome.metrics())?);
-    }
-    Ok(console::print_lines(outcome.report())?)
-}
-
-fn remark_on(run: &Run) {
-    run.notes().into_iter().for_each(console::note);
-    run.warnings().into_iter().for_each(console::warn);
+    let scenario = or_usage(args.keys.apply(&Scenario::load(&args.scenario)?));
+    let wants = if args.json && args.out.is_none() { Wants::METRICS } else { Wants::EVERYTHING };
+    let outcome = console::run_study(&scenario, wants)?;
+    console::save(
+        &outcome,
+        args.out.as_deref(),
+        &Extras { verbatim: args.verbatim, ..Extras::default() },
+    )?;
+    Ok(match args.json {
+        true => console::print_json(&outcome.metrics()),
+        false => console::print_lines(outcome.report()),
+    }?)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::console;
-use super::flags::TableArgs;
+use super::flags::{Keys, table_flags};
 use crate::error::Error;
 use crate::sweep::check_method_name;
 use crate::sweep::folder::Recorded;
@@ -22,7 +22,7 @@ Examples:
 
 /// Give another program's labels or boxes our metrics, and add them to a sweep
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, args = table_flags())]
 #[command(group = clap::ArgGroup::new("results").args(["labels", "boxes"]).required(true).multiple(true))]
 #[command(group = clap::ArgGroup::new("reference").args(["folder", "truth", "points"]).required(true).multiple(true))]
 pub(super) struct Args {
@@ -48,15 +48,18 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    table: TableArgs,
+    keys: Keys,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let file = args.labels.as_ref().or(args.boxes.as_ref());
     let stem = file.and_then(|file| file.file_stem()).unwrap_or_default().to_string_lossy();
     let name = args.name.or(check_method_name(&stem).ok()).unwrap_or("outside".to_owned());
-    let mut outside =
-        Outside { labels: args.labels, boxes: args.boxes, options: args.table.options() };
+    let mut outside = Outside {
+        labels: args.labels,
+        boxes: args.boxes,
+        options: args.keys.scenario().settings().input.options(),
+    };
     let reference = match &args.folder {
         Some(dir) if Recorded::is_in(dir) => {
             if args.json {

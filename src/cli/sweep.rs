@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::console;
-use super::flags::{InputArgs, Overrides, VERBATIM, assignment, count_in, or_usage};
+use super::flags::{Keys, VERBATIM, across, answer_flags, assignment, count_in, or_usage};
 use crate::error::{Error, Result};
 use crate::scenario::Scenario;
 use crate::scenario::experiments::{Axis, Change, Experiment, SWEEP_RUNS};
@@ -23,7 +23,7 @@ Run a command with --out again to resume it.";
 
 /// Vary scenario keys, repeat over seeds, and get means with 95% intervals
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, args = answer_flags(), group = across())]
 pub(super) struct Args {
     /// A TOML file, the name of a built-in scenario, or real answers
     #[arg(required_unless_present = "merge")]
@@ -35,7 +35,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "KEY=A,B,C", value_parser = assignment, requires = "scenario")]
     vary: Vec<(String, String)>,
     #[command(flatten)]
-    overrides: Overrides,
+    keys: Keys,
     /// Seeds for each grid point, the same at all of them [default: the experiment's, or 10]
     #[arg(long, value_name = "N", value_parser = count_in(1..=SWEEP_RUNS.most))]
     repeats: Option<usize>,
@@ -65,14 +65,13 @@ pub(super) struct Args {
     /// What to take paired differences from [default: the first key's first value]
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment, help_heading = "Figures")]
     baseline: Option<(String, String)>,
-
-    #[command(flatten)]
-    inputs: InputArgs,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let wanted = match &args.scenario {
-        Some(path) => args.stored_experiments(&args.inputs.apply(&args.inputs.open(path)?, &[])?),
+        Some(path) => {
+            args.stored_experiments(&or_usage(args.keys.apply_flags(&args.keys.open(path)?)))
+        }
         None => args.merged_experiments()?,
     };
     // Every experiment is checked before the first one starts.
@@ -187,9 +186,12 @@ impl Args {
         let change = |flag, (key, value): &(String, String)| {
             Change::typed(key, value).map_err(|error| error.in_file(flag))
         };
-        let set: Result<_> =
-            self.overrides.pairs().iter().map(|pair| change("--set", pair)).collect();
-        let flags = Experiment { set: set?, repeats: 1, ..Experiment::varying(self.axes()?) };
+
+        let flags = Experiment {
+            set: self.keys.changes()?,
+            repeats: 1,
+            ..Experiment::varying(self.axes()?)
+        };
         flags.check().map_err(|error| error.in_file("--vary"))?;
         flags.set.into_iter().for_each(|change| experiment.hold(change));
         flags.vary.into_iter().for_each(|axis| experiment.add_axis(axis));
@@ -231,6 +233,9 @@ impl Args {
         let lacks_data = |run| self.keep_data && folder.as_ref().is_some_and(|f| !f.has_data(run));
         let missing: Vec<_> =
             own().filter(|&run| !results.runs().has(run) || lacks_data(run)).collect();
+        if !missing.is_empty() {
+            merged.iter().try_for_each(Recorded::check_can_go_on)?;
+        }
         console::note(self.announcement(&plan, own().count(), missing.len()));
         let ran = console::with_progress(|progress| match &folder {
             Some(folder) => folder.execute(&mut results, missing, self.keep_data, progress),

@@ -5,18 +5,21 @@ use std::io;
 use std::path::PathBuf;
 
 use clap::ArgGroup;
+use clap::builder::PossibleValuesParser;
 
 use super::clip::cancel_on_signal;
 use super::console;
-use super::flags::{READING, TableArgs, VERBATIM, count_in, one_of, or_usage};
-use crate::clip_study::{AGGREGATORS, BlockLabels};
+use super::flags::{Keys, READING, VERBATIM, count_in, flag, or_usage, refuse_usage, table_flags};
+use crate::aggregate::Method;
 use crate::error::{Error, Result};
 use crate::files::Remarks;
 use crate::files::clipping::{Clicks, Inbox, Questions, StudyFolder};
 use crate::files::output::{Csv, save_folder};
+use crate::files::table::ReadOptions;
 use crate::metrics::{Metrics, Name};
 use crate::progress::Progress;
 use crate::random::secret_stream;
+use crate::study::clipping::{AGGREGATORS, BlockLabels};
 use crate::text::{counted, thousands};
 
 const ASKING: &str = "Asking what the clips give away";
@@ -28,6 +31,10 @@ const ASKING: &str = "Asking what the clips give away";
 /// damaged or of another study is left out with a warning.
 #[derive(clap::Args)]
 #[command(
+    args = table_flags(),
+    arg = flag("em.method", "NAME").requires("aggregating")
+        .value_parser(PossibleValuesParser::new(AGGREGATORS.map(|it| it.0.name())))
+        .help("How blocks are labelled for --out and --secrets [default: dawid-skene, or vote where blocks have fewer than two answers]"),
     group(ArgGroup::new("aggregating").args(["out", "secrets"]).multiple(true)),
     after_help = "Examples:
   crowdveil unclip study/manifest.csv clicks.csv | crowdveil aggregate - > blocks.csv
@@ -44,11 +51,6 @@ pub(super) struct Args {
     /// Write the answers, each block's aggregated label, and a mask for each image to this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// How blocks are labelled for --out and --secrets [default: dawid-skene, or vote where
-    /// blocks have fewer than two answers]
-    #[arg(long, value_name = "NAME", requires = "aggregating")]
-    #[arg(value_parser = one_of(&[0_usize, 1, 2], |place| AGGREGATORS[place].0.name()))]
-    method: Option<usize>,
     /// Write pages into the study that ask which of these is true of clips that hold a target
     #[arg(long, value_name = "A,B,..", value_delimiter = ',', help_heading = ASKING)]
     secrets: Vec<String>,
@@ -65,27 +67,35 @@ pub(super) struct Args {
     #[arg(long, help = VERBATIM)]
     verbatim: bool,
     /// The column that names the mosaic
-    #[arg(long, value_name = "NAME", help_heading = READING)]
+    #[arg(id = "clicks.mosaic_column", long = "mosaic-column", value_name = "NAME", help_heading = READING)]
     mosaic_column: Option<String>,
     /// The column that names the worker
-    #[arg(long, value_name = "NAME", help_heading = READING)]
+    #[arg(id = "clicks.worker_column", long = "worker-column", value_name = "NAME", help_heading = READING)]
     worker_column: Option<String>,
     /// The column of the block's row
-    #[arg(long, value_name = "NAME", help_heading = READING)]
+    #[arg(id = "clicks.row_column", long = "row-column", value_name = "NAME", help_heading = READING)]
     row_column: Option<String>,
     /// The column of the block's column
-    #[arg(long, value_name = "NAME", help_heading = READING)]
+    #[arg(id = "clicks.col_column", long = "col-column", value_name = "NAME", help_heading = READING)]
     col_column: Option<String>,
     #[command(flatten)]
-    table: TableArgs,
+    keys: Keys,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let scenario = args.keys.scenario();
+    let settings = scenario.settings();
+    let method = AGGREGATORS.iter().position(|it| it.0 == settings.em.method);
+    if method.is_none() && settings.em.method != Method::Auto {
+        refuse_usage("blocks are labelled by or, vote or dawid-skene");
+    }
     let is_asking = !args.secrets.is_empty();
     let mut questions = is_asking.then(|| or_usage(Questions::new(&args.question, &args.secrets)));
     let study = console::with_progress(|progress| StudyFolder::open(&args.manifest, progress))?;
     let mut remarks = Remarks::default();
-    let read = console::with_progress(|progress| args.read(&study, &mut remarks, progress));
+    let read = console::with_progress(|progress| {
+        args.read(&study, settings.input.options(), &mut remarks, progress)
+    });
     console::tell(&remarks);
     let (clicks, left_out, mut inputs) = read?;
     console::note(format!(
@@ -108,9 +118,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if is_asking || args.out.is_some() {
         let remarks = console::with_progress(|progress| -> Result<Remarks> {
             cancel_on_signal(progress);
-            let (labels, mut remarks) =
-                (BlockLabels::new(&study, &clicks, 0, progress)?, Remarks::default());
-            let method = args.method.unwrap_or(labels.usual_aggregator());
+            let (labels, mut remarks) = (
+                BlockLabels::new(&study, &clicks, settings.general.seed, progress)?,
+                Remarks::default(),
+            );
+            let method = method.unwrap_or(labels.usual_aggregator());
             if let Some(out) = &args.out {
                 inputs.extend(labels.grids.iter().map(|grid| grid.path.clone()));
                 remarks = save_folder(out, &inputs, args.verbatim, |folder| {
@@ -153,13 +165,14 @@ impl Args {
     fn read<'s>(
         &self,
         study: &'s StudyFolder,
+        table: ReadOptions,
         remarks: &mut Remarks,
         progress: &Progress,
     ) -> Result<(Clicks<'s>, usize, Vec<PathBuf>)> {
         let named = [&self.mosaic_column, &self.worker_column, &self.row_column, &self.col_column];
         let own_results = Vec::from_iter(Some(study.results()).filter(|folder| folder.exists()));
         let (mut clicks, mut files) = (Clicks::new(&study.manifest), Vec::new());
-        let mut inbox = Inbox::new(self.table.options(), progress);
+        let mut inbox = Inbox::new(table, progress);
         inbox.read(
             if self.clicks.is_empty() { &own_results } else { &self.clicks },
             |sheet, file| {

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use clap::{CommandFactory, ValueEnum};
 
 use super::Cli;
-use super::flags::{InputArgs, Overrides, or_usage, refuse_usage};
+use super::flags::{Keys, or_usage, refuse_usage};
 use crate::error::Error;
-use crate::files::kind::FileKind;
-use crate::scenario::{BUILT_IN, Scenario};
+use crate::scenario::{BUILT_IN, Scenario, Value};
 use crate::sweep::folder::Recorded;
 use crate::text::{closest, printable};
 use crate::tui::{self, Colours, Glyphs, Look, Start};
@@ -19,7 +18,7 @@ pub(super) struct Args {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    overrides: Overrides,
+    keys: Keys,
     /// Return to the last visit to FILE, or without one to the last file that was visited
     #[arg(long)]
     resume: bool,
@@ -32,8 +31,6 @@ pub(super) struct Args {
     /// How many colours to use [default: from TERM and NO_COLOR]
     #[arg(long, alias = "colours", value_name = "N")]
     colors: Option<ColourDepth>,
-    #[command(flatten)]
-    inputs: InputArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -61,16 +58,17 @@ pub(super) fn run(mut args: Args) -> anyhow::Result<()> {
     refuse_misspelt_command(args.files.first());
     args.files.iter_mut().take(1).for_each(|first| *first = Recorded::scenario_at(first));
     let last = (args.resume && args.files.is_empty()).then(tui::last_opened).transpose()?.flatten();
-    let (scenario, answers) = match &args.files[..] {
-        [] => (last.map_or_else(|| Scenario::load(BUILT_IN[0].0), Ok)?, &[][..]),
-        all @ [first, ..] if Scenario::is_images_path(first) => {
-            (Scenario::around_images(all)?, &[][..])
+    let scenario = match &args.files[..] {
+        [] => last.map_or_else(|| Scenario::load(BUILT_IN[0].0), Ok)?,
+        all @ [first, ..] if Scenario::is_images_path(first) => Scenario::around_images(all)?,
+        [only] => args.keys.open(only)?,
+        [first, answers @ ..] if Scenario::is_scenario_path(first) => {
+            args.keys.imply("answers.file", Value::of_paths(answers));
+            Scenario::load(first)?
         }
-        [first, rest @ ..] if Scenario::is_scenario_path(first) => (Scenario::load(first)?, rest),
-        [only] => (args.inputs.open(only)?, &[][..]),
-        all @ [first, ..] => (Scenario::around(first, FileKind::Answers)?, all),
+        all => Scenario::around_answers(all)?,
     };
-    let flags = |scenario: &Scenario| args.overrides.apply(&args.inputs.apply(scenario, answers)?);
+    let flags = |scenario: &Scenario| args.keys.apply(scenario);
     let start =
         Start { look: args.look(), has_mouse: args.mouse, resume: args.resume.then_some(&flags) };
     Ok(tui::open(or_usage(flags(&scenario)), start)?)

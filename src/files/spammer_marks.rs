@@ -8,7 +8,7 @@ use crate::text::shortened;
 #[rustfmt::skip]
 pub(super) const SPAMMER: Column = Column {
     role: "spammer",
-    flag: "--label-column",
+    key: "elm.label_column",
     aliases: &["spammer", "isspammer", "spam", "isspam", "verdict", "blocked", "label", "class", "truth"],
 };
 

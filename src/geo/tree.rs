@@ -22,7 +22,7 @@ impl Summary for () {
 const LEAF_SIZE: usize = 12;
 
 #[derive(Debug, Clone)]
-struct Entry<S> {
+struct Node<S> {
     point: Point,
     summary: S,
     id: u32,
@@ -32,7 +32,7 @@ struct Entry<S> {
 /// Points are known by their position in the list that built the tree.
 #[derive(Debug, Clone)]
 pub(crate) struct Tree<S = ()> {
-    entries: Vec<Entry<S>>,
+    entries: Vec<Node<S>>,
     slots: Vec<u32>,
     /// A complete binary tree whose root is node 1. A node with no points left is `None`.
     nodes: Vec<Option<(Rect, S)>>,
@@ -81,7 +81,7 @@ impl Tree {
 
 impl<S: Summary> Tree<S> {
     pub fn with_summaries(points: impl IntoIterator<Item = (Point, S)>) -> Self {
-        let entry = |((point, summary), id)| Entry { point, summary, id, present: true };
+        let entry = |((point, summary), id)| Node { point, summary, id, present: true };
         let entries: Vec<_> = points.into_iter().zip(0..).map(entry).collect();
         let leaves = entries.len().div_ceil(LEAF_SIZE).next_power_of_two();
         let (slots, nodes) = (vec![0; entries.len()], vec![None; 2 * leaves]);
@@ -148,7 +148,7 @@ impl<S: Summary> Tree<S> {
         edge(node - row)..edge(node - row + 1)
     }
 
-    fn leaf(&self, node: usize) -> impl Iterator<Item = &Entry<S>> {
+    fn leaf(&self, node: usize) -> impl Iterator<Item = &Node<S>> {
         self.entries[self.span(node)].iter().filter(|entry| entry.present)
     }
 
@@ -157,7 +157,7 @@ impl<S: Summary> Tree<S> {
         let entries = &mut self.entries[span];
         let Some(bounds) = Rect::around(entries.iter().map(|entry| entry.point)) else { return };
         let wide = bounds.width() >= bounds.height();
-        let along = |entry: &Entry<S>| if wide { entry.point.x } else { entry.point.y };
+        let along = |entry: &Node<S>| if wide { entry.point.x } else { entry.point.y };
         entries.select_nth_unstable_by(half, |a, b| {
             along(a).total_cmp(&along(b)).then(a.id.cmp(&b.id))
         });

@@ -11,7 +11,6 @@ pub(super) const LARGEST_ON_A_PLANE: f64 = 1e8;
 
 /// What a pair of coordinates means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Units {
     /// Longitude, then latitude.
     Degrees,

@@ -158,9 +158,9 @@ metrics! {
         /// The largest such chance.
         TaskAwareSuccessWorst = "task_aware_success_worst", "task aware success worst", Share;
         /// Whether `theta` is at most `privacy.theta`.
-        ThetaHolds = "theta_holds", "theta holds", Flag;
+        ThetaMeanHolds = "theta_mean_holds", "theta holds on average", Flag;
         /// Whether `theta_worst` is too, as Eq. 1 asks.
-        ThetaWorstHolds = "theta_worst_holds", "theta holds at worst", Flag;
+        ThetaHolds = "theta_holds", "theta holds", Flag;
         /// With `privacy.check = "worker"`, the workers whose answers it drops.
         WorkersOffSite = "workers_off_site", "workers off site", Count;
         /// The share of reports that lie in a cloak which only one person ever used.

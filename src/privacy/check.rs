@@ -14,13 +14,14 @@ const MOST_ALIKE: f64 = 0.7;
 const TOLERANCE: f64 = 1e-4;
 const MOST_ITERATIONS: usize = 500;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum LocationCheck {
     Off,
     /// The paper's: an answer is dropped if its cloak misses its task.
-    Plain,
+    Answer,
     /// All of a worker's answers are kept or dropped together.
-    Worker,
+    Cloak,
 }
 
 /// The cloaks that one task at a time accepts.

@@ -5,7 +5,6 @@
 /// A method is *reciprocal* when everyone in a box is given that same box. Only then does "one of
 /// k" hold against an attacker who knows the method.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, strum::VariantArray)]
-#[non_exhaustive]
 pub enum CloakMethod {
     /// Searches for the groups with the smallest, squarest boxes. Reciprocal.
     #[default]

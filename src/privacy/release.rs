@@ -12,7 +12,6 @@ use crate::error::{Error, Result};
 use crate::geo::{Rect, System};
 use crate::progress::Progress;
 use crate::random::Random;
-use crate::sorting::Sorting;
 use crate::text::thousands;
 
 /// The least and the greatest ε, for each kilometre.
@@ -152,7 +151,7 @@ pub(super) fn too_few(people: usize, k: usize) -> Error {
 impl Release {
     /// Numbers the sets by place, and joins those that cannot be told apart.
     fn publish(&mut self, people: &People, mut sets: Vec<AnonymitySet>) {
-        sets.order_by_key(|set| (place_key(set.bounds), set.cohort));
+        sets.sort_by_cached_key(|set| (place_key(set.bounds), set.cohort));
         for alike in sets.chunk_by(|a, b| (a.bounds, a.cohort) == (b.bounds, b.cohort)) {
             let members = alike.iter().flat_map(|set| &set.members);
             let AnonymitySet { bounds, identification, .. } = alike[0];
@@ -177,7 +176,7 @@ impl Release {
     pub fn publishable(&self) -> Vec<(Rect, usize)> {
         let least = if self.params.method.is_reciprocal() { self.params.k } else { 1 };
         let mut cloaks: Vec<_> = self.cloaks.iter().filter(|cloak| cloak.people >= least).collect();
-        cloaks.order_by_key(|cloak| place_key(cloak.bounds));
+        cloaks.sort_by_cached_key(|cloak| place_key(cloak.bounds));
         let boxes = cloaks.chunk_by(|a, b| a.bounds == b.bounds);
         boxes.map(|same| (same[0].bounds, same.iter().map(|cloak| cloak.people).sum())).collect()
     }

@@ -10,7 +10,6 @@ use super::{Cloak, CloakMethod, CloakParams, People, Release, Status, place_key}
 use crate::error::Result;
 use crate::geo::{Point, Rect, Tree};
 use crate::progress::Progress;
-use crate::sorting::Sorting;
 use crate::statistics::median;
 
 /// The groups that a leftover place may ask to join.
@@ -48,7 +47,7 @@ pub(crate) fn cloak_visits(
 
     let mut boxes: Vec<_> =
         groups.par_iter().map(|group| (places.snap(places.tight(group)), group)).collect();
-    boxes.order_by_key(|found| place_key(found.0));
+    boxes.sort_by_cached_key(|found| place_key(found.0));
     let (mut cloaks, mut cloak_of_place) = (Vec::new(), vec![None; places.bounds.len()]);
     for alike in boxes.chunk_by(|a, b| a.0 == b.0) {
         for site in alike.iter().flat_map(|found| found.1) {

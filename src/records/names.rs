@@ -114,10 +114,7 @@ pub(crate) fn name_order(a: &str, b: &str) -> Ordering {
 pub(super) fn sort_key(name: &str, shared: usize) -> (bool, u64) {
     // Whole numbers are the commonest ids, and far quicker to parse as such.
     match name.parse::<u32>().map(f64::from).or_else(|_| name.parse::<f64>()) {
-        Ok(value) if value.is_finite() => {
-            let bits = value.to_bits();
-            (false, if value.is_sign_negative() { !bits } else { bits | 1 << 63 })
-        }
+        Ok(value) if value.is_finite() => (false, crate::statistics::sort_key(value)),
         _ => (true, first_bytes(&name.as_bytes()[shared..]).swap_bytes()),
     }
 }

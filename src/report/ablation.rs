@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::files::output::Folder;
-use crate::pipeline::{Ablation, AblationStep};
+use crate::study::crowd::{Ablation, AblationStep};
 use crate::text::percent;
 
 impl Ablation {

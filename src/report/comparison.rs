@@ -3,8 +3,8 @@
 use crate::error::Result;
 use crate::files::output::Folder;
 use crate::metrics::Metric;
-use crate::pipeline::Run;
 use crate::scenario::Difference;
+use crate::study::crowd::Run;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Comparison<'a> {

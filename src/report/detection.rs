@@ -2,13 +2,13 @@
 
 use std::io;
 
-use crate::campaign::Behaviour;
 use crate::error::Result;
 use crate::files::activity::{LOG_COLUMNS, write_events};
 use crate::files::output::{Csv, Folder};
 use crate::metrics::{Metrics, Name};
-use crate::pipeline::{Basis, Detection, FEWEST_OF_A_KIND};
 use crate::statistics::median;
+use crate::study::campaign::Behaviour;
+use crate::study::crowd::{Basis, Detection, FEWEST_OF_A_KIND};
 use crate::text::{counted, thousands};
 
 /// Below this, the user is told not to rely on the flags.

@@ -1,13 +1,13 @@
 //! The assignment and the workers' cloaks as metrics, sentences and tables.
 
-use crate::campaign::{Costs, Dispatch, Truth};
 use crate::error::Result;
 use crate::files::output::Folder;
 use crate::files::points::Listing;
 use crate::metrics::{Metrics, Name};
-use crate::pipeline::AnswerCloaks;
 use crate::privacy::Assessment;
-use crate::release::cloak_metrics;
+use crate::study::campaign::{Costs, Dispatch, Truth};
+use crate::study::crowd::AnswerCloaks;
+use crate::study::release::cloak_metrics;
 use crate::text::{counted, percent, thousands};
 
 impl Dispatch {

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::files::answers::write_worker_list;
 use crate::files::output::Folder;
-use crate::pipeline::Exclusion;
+use crate::study::crowd::Exclusion;
 use crate::text::counted;
 
 impl Exclusion {
@@ -70,8 +70,8 @@ impl Exclusion {
                     .text(before.label(task))
                     .text(after.label(task))
                     .value(self.changed.binary_search(number).is_ok())
-                    .count(before.answers().range(task).len())
-                    .count(after.answers().range(task).len())
+                    .value(before.answers().range(task).len())
+                    .value(after.answers().range(task).len())
                     .value(self.short.binary_search(number).is_ok())
                     .end_row()
             })

@@ -1,7 +1,7 @@
 //! What a run asks and what it finds, in one line.
 use crate::error::Result;
-use crate::pipeline::Run;
 use crate::progress::Progress;
+use crate::study::crowd::Run;
 use crate::text::{counted, percent, thousands};
 
 /// With more answers, running to the end a second time would hold up the run on screen.

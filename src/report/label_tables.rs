@@ -12,8 +12,8 @@ use crate::files::answers::write_worker_list;
 use crate::files::output::{Csv, Folder};
 use crate::files::table::header_key;
 use crate::metrics::{Metrics, Name};
-use crate::pipeline::Labelling;
 use crate::progress::Progress;
+use crate::study::crowd::Labelling;
 use crate::text::counted;
 
 /// Beyond this many cells in all, only the crowd's confusion matrix is written.
@@ -97,7 +97,7 @@ impl Labelling {
     /// One row for each task, with its input columns last.
     pub fn write_labels(&self, csv: &mut Csv) -> io::Result<()> {
         if self.campaign().part.scale.is_some() {
-            return super::Parts(std::slice::from_ref(self)).write_labels(csv);
+            return super::parts::Parts(std::slice::from_ref(self)).write_labels(csv);
         }
         let (answers, posteriors, campaign) = (self.answers(), self.posteriors(), self.campaign());
         let mut header =
@@ -108,13 +108,13 @@ impl Labelling {
         header.extend(self.review().map(|_| "checked".to_owned()));
         csv.row(self.with_inputs(header))?;
         let flag = |is_so| if is_so { "true" } else { "false" };
-        csv.rows(answers.tasks().len(), |csv, task| {
+        (0..answers.tasks().len()).try_for_each(|task| {
             let (name, label) = (answers.tasks().get(task), self.label(task));
             let probability = |csv: &mut Csv, probability| {
                 _ = if label.is_empty() { csv.text("") } else { csv.probability(probability) };
             };
             probability(csv.text(name).text(label), posteriors.confidence(task));
-            csv.count(answers.range(task).len()).text(flag(posteriors.is_tie(task)));
+            csv.value(answers.range(task).len()).text(flag(posteriors.is_tie(task)));
             posteriors.row(task).iter().for_each(|&share| probability(csv, share));
             if let Some(&is_control) = campaign.control.get(task) {
                 csv.text(flag(is_control));
@@ -150,7 +150,7 @@ impl Labelling {
                 Some(_) => csv.probability(self.posteriors().confidence(task)),
                 None => csv.text(""),
             };
-            csv.count(answers.range(task).len())
+            csv.value(answers.range(task).len())
                 .text(&votes_in_words(answers, task))
                 .text(&Doubts::reason(&evidence, task))
                 .row(campaign.carried.of_task(task))?;
@@ -170,8 +170,8 @@ impl Labelling {
     fn write_classes(&self, csv: &mut Csv) -> io::Result<()> {
         csv.row(["class", "labelled", "voted", "unanimous", "overturned", "precision", "recall"])?;
         self.answers().classes().iter().zip(&self.check().classes).try_for_each(|(name, class)| {
-            csv.text(name).count(class.labelled).count(class.voted);
-            csv.count(class.unanimous).count(class.overturned);
+            csv.text(name).value(class.labelled).value(class.voted);
+            csv.value(class.unanimous).value(class.overturned);
             csv.optional(class.truth.and_then(|tally| tally.precision()));
             csv.optional(class.truth.and_then(|tally| tally.recall())).end_row()
         })
@@ -182,7 +182,7 @@ impl Labelling {
         let priors = self.answers().classes().iter().map(|class| format!("prior_{class}"));
         csv.row(names.split(' ').map(str::to_owned).chain(priors))?;
         self.trace().iter().enumerate().try_for_each(|(number, step)| {
-            csv.count(number);
+            csv.value(number);
             for value in [
                 step.log_likelihood,
                 step.objective,
@@ -192,7 +192,7 @@ impl Labelling {
             ] {
                 csv.optional(value.filter(|value| value.is_finite()));
             }
-            csv.count(step.labels_changed).optional(self.accuracies().get(number));
+            csv.value(step.labels_changed).optional(self.accuracies().get(number));
             for class in 0..self.answers().classes().len() {
                 csv.probability(step.prior.get(class).copied().unwrap_or(0.0));
             }

@@ -3,8 +3,8 @@
 use crate::aggregate::decisions::krippendorff_alpha;
 use crate::aggregate::{Method, Stop};
 use crate::metrics::{Metrics, Name};
-use crate::pipeline::Labelling;
 use crate::statistics::share;
+use crate::study::crowd::Labelling;
 use crate::text::{counted, percent, thousands};
 
 /// The most classes that get a line each on the console.
@@ -120,7 +120,7 @@ impl Labelling {
         lines
             .extend((tied > 0).then(|| format!("  the vote is tied on {}", counted(tied, "task"))));
         if let more @ 1.. = classes().len().saturating_sub(MOST_CLASS_LINES) {
-            lines.push(format!("  and {more} more, which --out lists in classes.csv"));
+            lines.push(format!("  and {more} more, which classes.csv lists"));
         }
         lines
     }
@@ -139,7 +139,7 @@ impl Labelling {
             if changed > 0 {
                 let labels = counted(changed, "label");
                 warnings.push(format!(
-                    "The last iteration still changed {labels}: raise --max-iterations."
+                    "The last iteration still changed {labels}: raise `em.max_iterations`."
                 ));
             }
         }

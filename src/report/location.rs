@@ -1,9 +1,9 @@
 //! What attackers make of a campaign's cloaks, as metrics and sentences.
 
 use crate::metrics::{Metrics, Name};
-use crate::pipeline::Location;
 use crate::privacy::attack::Exposure;
-use crate::release::trace_metrics;
+use crate::study::crowd::Location;
+use crate::study::release::trace_metrics;
 use crate::text::percent;
 
 /// One attacker: what it knows, and how well it does.
@@ -24,13 +24,13 @@ impl Location<'_> {
         set(Name::DistanceErrorKm, Name::DistanceErrorKmWorst, attacks.distance_error_km);
         set(Name::TaskAwareSuccess, Name::TaskAwareSuccessWorst, attacks.task_aware);
         set(Name::Theta, Name::ThetaWorst, attacks.theta);
-        metrics.set(Name::ThetaHolds, attacks.theta_holds());
+        metrics.set(Name::ThetaMeanHolds, attacks.theta_mean_holds());
         metrics.set(Name::RegionCloaks, self.answers.cloaks.count());
         self.campaign
             .dispatch
             .iter()
             .for_each(|dispatch| metrics.merge(&dispatch.metrics(self.truth)));
-        metrics.set(Name::ThetaWorstHolds, attacks.theta_worst_holds());
+        metrics.set(Name::ThetaHolds, attacks.theta_holds());
         metrics.merge(&trace_metrics(attacks.traces));
         metrics
     }
@@ -47,7 +47,7 @@ impl Location<'_> {
             )
         });
         let history = attacks.theta.map(|Exposure { mean, worst }| {
-            let verdict = match (attacks.theta_holds(), attacks.theta_worst_holds()) {
+            let verdict = match (attacks.theta_mean_holds(), attacks.theta_holds()) {
                 (_, Some(true)) => "holds, even at worst",
                 (Some(true), _) => "holds on average, and is broken at worst",
                 _ => "is broken",

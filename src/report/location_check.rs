@@ -3,9 +3,8 @@
 use crate::error::Result;
 use crate::files::output::Folder;
 use crate::metrics::{Metrics, Name};
-use crate::pipeline::Run;
 use crate::privacy::{KCounts, LocationCheck, Presence, TimeBucket, WorkerCheck};
-use crate::sorting::Sorting;
+use crate::study::crowd::Run;
 use crate::text::{counted, fit, percent, printable, thousands};
 
 const WORKERS_TO_LIST: usize = 8;
@@ -27,7 +26,7 @@ impl Presence {
 impl Run {
     /// `None` unless the scenario asks for it, and the campaign has places.
     pub fn worker_check(&self) -> Option<&WorkerCheck> {
-        let is_on = self.scenario().settings().privacy.check == LocationCheck::Worker;
+        let is_on = self.scenario().settings().privacy.check == LocationCheck::Cloak;
         self.location()
             .filter(|_| is_on)
             .map(|location| location.answers.worker_check(location.campaign))
@@ -41,7 +40,7 @@ impl Run {
                 Some((worker, presence.filter(|found| !found.is_kept())?))
             })
             .collect();
-        dropped.order_by(|a, b| a.1.on_site.total_cmp(&b.1.on_site));
+        dropped.sort_by(|a, b| a.1.on_site.total_cmp(&b.1.on_site));
         Some(dropped)
     }
 
@@ -71,10 +70,10 @@ impl Run {
         let answers = &location.campaign.answers;
         let has_lasting_ids = answers.len() >= FEW_ANSWERS * answers.workers().len();
         match self.scenario().settings().privacy.check {
-            LocationCheck::Plain if has_lasting_ids => Some(
+            LocationCheck::Answer if has_lasting_ids => Some(
                 "privacy.check = \"worker\" weighs all of a worker's answers, and usually does better.",
             ),
-            LocationCheck::Worker => {
+            LocationCheck::Cloak => {
                 Some("The plain check is better where honest people often upload from elsewhere.")
             }
             _ => None,
@@ -97,7 +96,7 @@ impl Run {
         }));
         let rest = dropped.len().saturating_sub(WORKERS_TO_LIST);
         lines.extend((rest > 0).then(|| {
-            format!("  and {} more; --out lists every worker in worker_check.csv", thousands(rest))
+            format!("  and {} more; worker_check.csv lists every worker", thousands(rest))
         }));
         lines.extend(self.check_advice().map(str::to_owned));
         lines
@@ -151,11 +150,11 @@ impl Run {
                 csv.text(name);
                 match check.workers[worker] {
                     Some(found) => csv
-                        .count(found.checked)
-                        .count(found.passes)
+                        .value(found.checked)
+                        .value(found.passes)
                         .value(format_args!("{:.3}", found.expected))
                         .probability(found.on_site),
-                    None => csv.count(0).count(0).count(0).text(""),
+                    None => csv.value(0).value(0).value(0).text(""),
                 };
                 csv.value(check.keeps(worker));
                 if campaign.is_stressed() {

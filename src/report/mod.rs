@@ -7,6 +7,7 @@ mod dispatch;
 mod exclusion;
 pub(crate) mod explanation;
 mod headline;
+mod inspection;
 mod label_tables;
 mod labels;
 mod location;
@@ -18,15 +19,15 @@ mod places;
 mod pooled;
 mod review;
 mod run;
+mod saving;
 mod scales;
 mod screening;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use comparison::Comparison;
 pub(crate) use headline::Headline;
+pub(crate) use inspection::inspect;
 pub(crate) use location::LINKING_CAVEAT;
-pub(crate) use outcome::{Outcome, inspect, measure, measure_with_run};
-pub(crate) use parts::Parts;
+pub(crate) use outcome::measure;
 pub(crate) use pins::{Compared, name_among, pin_table, save_pins};
-pub(crate) use review::TopUp;
+pub(crate) use saving::Extras;

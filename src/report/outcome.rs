@@ -1,41 +1,16 @@
-//! A whole scenario run to its end: its metrics, its report and its files.
+//! A finished study as metrics, remarks and a report.
 
-mod standalone;
-
-use std::path::Path;
-
-use self::standalone::Standalone;
-use super::Comparison;
-use crate::campaign::{self, AnswerSource};
-use crate::clip_study::{self, ClippingStudy, OwnImages};
+use super::parts::Parts;
 use crate::error::Result;
 use crate::files::Remarks;
-use crate::files::output::{Folder, save_folder};
-use crate::metrics::Metrics;
-use crate::pipeline::{Ablation, Cache, Prepared, Run, detect};
+use crate::metrics::{Metrics, Name};
 use crate::progress::Progress;
-use crate::release::CloakRequest;
 use crate::scenario::Scenario;
-use crate::text::counted;
-
-/// The tables that depend on the kind of scenario.
-#[rustfmt::skip]
-const SOMETIMES_WRITTEN: &[&str] = &[
-    "labels.csv", "answers.csv", "truth.csv", "screening.csv", "task_positions.csv",
-    "worker_positions.csv", "worker_cloaks.csv", "visits.csv", "elm.csv", "roc.csv", "activity.csv",
-    "spammers.csv", "windows.csv", "aggregators.csv", "abilities.csv", "protocols.csv",
-    "pinned.toml", "comparison.csv",
-];
-
-/// Where both studies count `tasks`, `workers` and `answers`, the crowd's counts stand.
-fn combined(labels: Option<Metrics>, clipping: Option<Metrics>) -> Metrics {
-    let mut metrics = Metrics::of_every_run();
-    [clipping, labels].iter().flatten().for_each(|part| metrics.merge(part));
-    metrics
-}
+use crate::study::crowd::{Cache, Exclusion, Labels, Run};
+use crate::study::{self, Findings, Outcome, Wants};
 
 impl Scenario {
-    /// Runs every stage to its end.
+    /// Runs its study to the end, and returns what `crowdveil run --json` prints.
     ///
     /// ```
     /// let metrics = crowdveil::Scenario::load("city")?.with("privacy.k", "1")?.run()?;
@@ -43,180 +18,154 @@ impl Scenario {
     /// # Ok::<(), crowdveil::Error>(())
     /// ```
     pub fn run(&self) -> Result<Metrics> {
-        measure(self, &Cache::default(), &Progress::default())
+        Ok(study::run(self, Wants::METRICS, &Cache::default(), &Progress::default())?.metrics())
     }
 }
 
-/// The metrics of [`Outcome`], without the work that only its report and files need.
+/// The metrics of one run of a sweep.
 pub(crate) fn measure(scenario: &Scenario, cache: &Cache, progress: &Progress) -> Result<Metrics> {
-    Ok(measure_with_run(scenario, cache, progress)?.0)
-}
-
-/// [`measure`], and the run for the sake of its notes and warnings.
-pub(crate) fn measure_with_run(
-    scenario: &Scenario,
-    cache: &Cache,
-    progress: &Progress,
-) -> Result<(Metrics, Option<Run>)> {
-    let label = || -> Result<Run> {
-        let prepared = Prepared::new(scenario, cache, progress)?;
-        let labelling = prepared.labeller(progress)?.finish_unscored(progress)?;
-        Ok(Run::new(prepared.into(), labelling))
-    };
-    let run = scenario.has_crowd().then(label).transpose()?;
-    let clipping = scenario
-        .has_section("clipping")
-        .then(|| clip_study::metrics(scenario, progress))
-        .transpose()?;
-    let clipping = clipping.or(OwnImages::of(scenario, progress)?.map(|own| own.metrics()));
-    let alone = Standalone::of(scenario, cache, progress)?.map(|alone| alone.metrics());
-    Ok((combined(run.as_ref().map(Run::metrics).or(alone), clipping), run))
-}
-
-/// Reads the files that `scenario` names, and says in a few words what it would run, and
-/// what is amiss.
-pub(crate) fn inspect(scenario: &Scenario, progress: &Progress) -> Result<(String, Vec<String>)> {
-    scenario.check_files()?;
-    let (mut parts, mut warnings, mut has_places) = (Vec::new(), Vec::new(), true);
-    if let Some(source) = AnswerSource::of(scenario) {
-        let (campaign, _) = campaign::read(&source, progress)
-            .map_err(|error| scenario.with_keys_for_flags("answers", error))?;
-        parts.push(counted(campaign.answers.len(), "real answer"));
-        parts.extend(campaign.places.as_ref().map(|places| counted(places.count(), "place")));
-        (warnings, has_places) = (campaign.remarks.warnings, campaign.places.is_some());
-    } else if let Some(request) = CloakRequest::of(scenario) {
-        let sketch = request.sketch(&request.read(progress)?, progress)?;
-        (parts, warnings) = (vec![counted(sketch.rows, "point")], sketch.warnings);
-    } else if scenario.has_crowd() {
-        let world = campaign::build_world(scenario, progress)?.world;
-        parts.extend([counted(world.tasks.len(), "task"), counted(world.workers.len(), "worker")]);
-    }
-    if scenario.settings().elm.activity.is_some()
-        && let Some(found) = detect(scenario, None, &Cache::default(), progress)?
-    {
-        parts.push(format!("the activity of {}", counted(found.workers.len(), "worker")));
-    }
-    parts.extend(OwnImages::of(scenario, progress)?.map(|own| own.contents()));
-    parts.extend(scenario.has_section("clipping").then(|| "a clipping study".to_owned()));
-    parts.extend(
-        Some(scenario.experiments().len())
-            .filter(|&count| count > 0)
-            .map(|count| counted(count, "experiment")),
-    );
-    warnings.extend(scenario.idle_keys(has_places));
-    Ok((parts.join(", "), warnings))
-}
-
-pub(crate) struct Outcome {
-    scenario: Scenario,
-    run: Option<Run>,
-    ablation: Option<Ablation>,
-    clipping: Option<ClippingStudy>,
-    images: Option<OwnImages>,
-    standalone: Option<Standalone>,
+    Ok(study::run(scenario, Wants::TRIAL, cache, progress)?.metrics())
 }
 
 impl Outcome {
-    pub fn of(scenario: &Scenario, cache: &Cache, progress: &Progress) -> Result<Self> {
-        let run =
-            scenario.has_crowd().then(|| Run::finished(scenario, cache, progress)).transpose()?;
-        let ablation =
-            run.as_ref().map(|run| Ablation::of(run.prepared(), progress)).transpose()?.flatten();
-        let clipping = scenario
-            .has_section("clipping")
-            .then(|| clip_study::simulate(scenario, progress))
-            .transpose()?;
-        let images = OwnImages::of(scenario, progress)?;
-        let standalone = Standalone::of(scenario, cache, progress)?;
-        Ok(Self { scenario: scenario.clone(), run, ablation, clipping, images, standalone })
-    }
-
-    pub fn run(&self) -> Option<&Run> {
-        self.run.as_ref()
-    }
-
     pub fn metrics(&self) -> Metrics {
-        let images = self.images.as_ref().map(OwnImages::metrics);
-        let clipping = self.clipping.as_ref().map(ClippingStudy::metrics);
-        combined(
-            self.run().map(Run::metrics).or(self.standalone.as_ref().map(Standalone::metrics)),
-            clipping.or(images),
-        )
+        let mut metrics = Metrics::of_every_run();
+        metrics.merge(&match &self.findings {
+            Findings::Labels(labels, clipping) => {
+                // Both count tasks, workers and answers. The crowd's counts come last, and so stand.
+                let mut both = clipping.as_ref().map(|it| it.metrics()).unwrap_or_default();
+                both.merge(
+                    &labels.metrics(self.wants.whole && self.scenario.study().answers().is_some()),
+                );
+                both
+            }
+            Findings::Scores(detection) => detection.full_metrics(),
+            Findings::Release(release) => release.metrics(),
+            Findings::Clipping(study) => study.metrics(),
+            Findings::Photos(quote) => quote.metrics(),
+            Findings::Results(study) => study.metrics(),
+        });
+        metrics
+    }
+
+    /// What was read, and what should worry the user.
+    pub fn remarks(&self) -> Remarks {
+        let mut remarks = match &self.findings {
+            Findings::Labels(labels, _) => return labels.remarks(),
+            Findings::Scores(detection) => detection.remarks.clone(),
+            Findings::Release(release) => Remarks {
+                notes: release.positions.notes().cloned().collect(),
+                warnings: release.positions.warnings().cloned().chain(release.warnings()).collect(),
+                ..Remarks::default()
+            },
+            Findings::Clipping(_) => Remarks::default(),
+            Findings::Photos(quote) => {
+                Remarks { warnings: quote.warnings(), ..quote.survey.remarks() }
+            }
+            Findings::Results(study) => study.remarks.clone(),
+        };
+        remarks.warnings.extend(self.scenario.idle_keys(true));
+        remarks
+    }
+
+    /// The main results, for a command whose standard output is taken by a table.
+    pub fn sentences(&self) -> Vec<String> {
+        match &self.findings {
+            Findings::Labels(labels, _) => labels.sentences(),
+            Findings::Scores(detection) => vec![detection.summary(detection.threshold)],
+            Findings::Release(release) => release.notes(),
+            Findings::Clipping(study) => study.report(),
+            Findings::Photos(quote) => quote.report(),
+            Findings::Results(study) => study.report(),
+        }
     }
 
     /// The results in sentences, under headings.
     pub fn report(&self) -> Vec<String> {
+        let chapters = match &self.findings {
+            Findings::Labels(labels, clipping) => {
+                let clipping = clipping.iter().map(|study| ("Instance privacy", study.report()));
+                labels.chapters().into_iter().chain(clipping).collect()
+            }
+            Findings::Scores(_) => vec![("Screening", self.sentences())],
+            Findings::Release(_) => vec![("Location privacy", self.sentences())],
+            _ => vec![("Instance privacy", self.sentences())],
+        };
         let general = &self.scenario.settings().general;
         let mut lines = vec![format!("{}, seed {}", general.name, general.seed)];
-        let mut add = |heading: &str, body: Vec<String>| {
+        for (heading, body) in chapters {
             lines.extend([String::new(), heading.to_owned()]);
             lines.extend(body.into_iter().map(|line| format!("  {line}")));
-        };
-        if let Some(run) = self.run() {
-            add("Labels", [vec![run.crowd_sentence()], run.labelling().report()].concat());
-            if let Some(ablation) = &self.ablation {
-                let mut screening = [vec![run.check_sentence()], run.check_report()].concat();
-                screening.extend([run.elm_sentence(), ablation.caption().to_owned()]);
-                add("Screening", [screening, ablation.report()].concat());
-            } else if run.detection().is_some() {
-                add("Screening", vec![run.elm_sentence()]);
-            }
-            if let Some(location) = run.location() {
-                let heading = match location.campaign.dispatch {
-                    Some(_) => "Assignment and location privacy",
-                    None => "Location privacy",
-                };
-                add(heading, location.report());
-            }
-        }
-        if let Some((heading, body)) = self.standalone.as_ref().map(Standalone::report) {
-            add(heading, body);
-        }
-        if let Some(clipping) = &self.clipping {
-            add("Instance privacy", clipping.report());
-        }
-        if let Some(images) = &self.images {
-            add("Instance privacy", images.report());
         }
         lines
     }
+}
 
-    /// Writes every table to the folder at `path`.
-    pub fn save(
-        &self,
-        path: &Path,
-        verbatim: bool,
-        pinned: Option<&Run>,
-        progress: &Progress,
-    ) -> Result<Remarks> {
-        if let Some(request) = CloakRequest::of(&self.scenario) {
-            return request.save(path, verbatim, progress);
+impl Labels {
+    fn metrics(&self, is_detailed: bool) -> Metrics {
+        let Some(run) = self.only() else { return Parts(&self.labellings()).metrics() };
+        let mut metrics = run.metrics();
+        if is_detailed {
+            let (labelling, exclusion) = (run.labelling(), self.exclusions[0].as_ref());
+            metrics.merge(&labelling.detailed_metrics());
+            metrics.set(Name::WorkersExcluded, labelling.excluded().len());
+            metrics.set(Name::ExclusionLabelsChanged, exclusion.map(|it| it.changed.len()));
+            metrics.set(Name::ExclusionTasksShort, exclusion.map(|it| it.short.len()));
         }
-        let mut inputs = self.scenario.data_files();
-        inputs.extend(self.scenario.origin().file().map(Path::to_owned));
-        save_folder(path, &inputs, verbatim, |folder| {
-            let resolved = |folder: &mut Folder, name, scenario: &Scenario| {
-                let text = scenario.resolved()?.moved_to(&path.join(name))?.to_toml();
-                folder.file(name, |file| {
-                    writeln!(file, "# Run by crowdveil {}.\n{text}", env!("CARGO_PKG_VERSION"))
-                })
-            };
-            folder.sometimes_has(SOMETIMES_WRITTEN);
-            resolved(folder, "resolved.toml", &self.scenario)?;
-            folder.summary(&self.metrics())?;
-            if let Some(run) = self.run() {
-                run.write(folder, progress)?;
-            }
-            if let Some((pinned, current)) = pinned.zip(self.run()) {
-                resolved(folder, "pinned.toml", pinned.scenario())?;
-                Comparison { pinned, current }.write(folder)?;
-            }
-            if let Some(Standalone::Log(detection)) = &self.standalone {
-                detection.write(folder)?;
-            }
-            self.ablation.iter().try_for_each(|ablation| ablation.write(folder))?;
-            self.images.iter().try_for_each(|images| images.write(folder))?;
-            self.clipping.iter().try_for_each(|clipping| clipping.write(folder))
+        metrics
+    }
+
+    /// The `lines` of each run. Where there are several, each line begins with its run's name.
+    fn about_each(&self, lines: &dyn Fn(&Run, Option<&Exclusion>) -> Vec<String>) -> Vec<String> {
+        let mut all = Vec::new();
+        for (run, exclusion) in self.runs.iter().zip(&self.exclusions) {
+            let (part, own) = (&run.campaign().part, &run.campaign().remarks);
+            all.extend(lines(run, exclusion.as_ref()).into_iter().map(|line| {
+                // What was read holds for all of a question's options.
+                let is_read = own.notes.contains(&line) || own.warnings.contains(&line);
+                match if is_read { part.question.clone() } else { part.name() } {
+                    name if name.is_empty() || self.only().is_some() => line,
+                    name => format!("[{name}] {line}"),
+                }
+            }));
+        }
+        all
+    }
+
+    fn remarks(&self) -> Remarks {
+        Remarks {
+            notes: self.about_each(&|run, _| run.notes()),
+            warnings: self.about_each(&|run, _| run.warnings()),
+            tries: self.runs.iter().flat_map(|run| run.campaign().remarks.tries.clone()).collect(),
+        }
+    }
+
+    fn sentences(&self) -> Vec<String> {
+        self.about_each(&|run, exclusion| {
+            let mut lines = Vec::from_iter(run.location().map(|_| run.check_sentence()));
+            lines.extend(run.check_report());
+            lines.extend(run.detection().map(|_| run.elm_sentence()));
+            lines.extend(run.labelling().report());
+            lines.extend(exclusion.into_iter().flat_map(Exclusion::report));
+            lines
         })
+    }
+
+    fn chapters(&self) -> Vec<(&'static str, Vec<String>)> {
+        let Some(run) = self.only() else { return vec![("Labels", self.sentences())] };
+        let mut chapters =
+            vec![("Labels", [vec![run.crowd_sentence()], run.labelling().report()].concat())];
+        if let Some(ablation) = &self.ablation {
+            let mut screening = [vec![run.check_sentence()], run.check_report()].concat();
+            screening.extend([run.elm_sentence(), ablation.caption().to_owned()]);
+            chapters.push(("Screening", [screening, ablation.report()].concat()));
+        } else if run.detection().is_some() {
+            chapters.push(("Screening", vec![run.elm_sentence()]));
+        }
+        chapters.extend(run.location().map(|location| match location.campaign.dispatch {
+            Some(_) => ("Assignment and location privacy", location.report()),
+            None => ("Location privacy", location.report()),
+        }));
+        chapters
     }
 }

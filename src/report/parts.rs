@@ -6,27 +6,27 @@ use super::scales::OnScale;
 use super::screening::to_the_metre;
 use crate::aggregate::decisions::{Verdict, WorkerReport};
 use crate::aggregate::review::Queue;
-use crate::campaign::YES;
 use crate::error::Result;
 use crate::files::answers::{NOTHING_TICKED, write_worker_list};
 use crate::files::output::{Csv, Folder};
 use crate::files::table::header_key;
 use crate::metrics::{Metrics, Name};
-use crate::pipeline::Labelling;
 use crate::progress::Progress;
 use crate::records::Names;
+use crate::study::campaign::YES;
+use crate::study::crowd::Labelling;
 use crate::text::counted;
 
 /// Every part of one run, in their order.
 pub(crate) struct Parts<'a>(pub &'a [Labelling]);
 
 /// The parts of one question: one, or one for each option.
-struct Question<'a> {
+struct LabelledQuestion<'a> {
     parts: &'a [Labelling],
     scale: Option<OnScale<'a>>,
 }
 
-impl Question<'_> {
+impl LabelledQuestion<'_> {
     fn options(&self) -> impl Iterator<Item = (&str, &Labelling)> {
         self.parts.iter().filter_map(|part| Some((part.campaign().part.option.as_deref()?, part)))
     }
@@ -65,12 +65,12 @@ impl Question<'_> {
 }
 
 impl<'a> Parts<'a> {
-    fn questions(&self) -> Vec<Question<'a>> {
+    fn questions(&self) -> Vec<LabelledQuestion<'a>> {
         let is_same =
             |a: &Labelling, b: &Labelling| a.campaign().part.question == b.campaign().part.question;
         self.0
             .chunk_by(is_same)
-            .map(|parts| Question { parts, scale: parts[0].on_scale() })
+            .map(|parts| LabelledQuestion { parts, scale: parts[0].on_scale() })
             .collect()
     }
 
@@ -140,7 +140,7 @@ impl<'a> Parts<'a> {
                 }
                 // A set of ticks is right only if each of its options is.
                 probability(csv.text(&label), each().map(|part| part.confidence(task)).product());
-                csv.count(answers.range(task).len())
+                csv.value(answers.range(task).len())
                     .value(!question.is_measured() && each().any(|part| part.is_tie(task)));
                 if has_scale {
                     question
@@ -182,7 +182,7 @@ impl<'a> Parts<'a> {
             .set(Name::Answers, firsts().map(|part| part.campaign().answers.len()).sum::<usize>());
         metrics.set(Name::Method, self.0[0].settings().method.name());
         metrics.set(Name::Questions, questions.len());
-        metrics.set(Name::Options, questions.iter().flat_map(Question::options).count());
+        metrics.set(Name::Options, questions.iter().flat_map(LabelledQuestion::options).count());
         metrics.set(Name::Accuracy, accuracy(&questions));
         for part in self.0 {
             let (own, name) = (part.detailed_metrics(), part.campaign().part.name());
@@ -200,7 +200,8 @@ impl<'a> Parts<'a> {
     }
 
     /// Adds the labels, a row for each part, and one verdict for each worker.
-    pub fn write(&self, folder: &mut Folder, progress: &Progress) -> Result<()> {
+    /// Returns the counts of the verdicts.
+    pub fn write(&self, folder: &mut Folder, progress: &Progress) -> Result<Metrics> {
         folder.sometimes_has(&[
             "workers.csv",
             "block.csv",
@@ -211,11 +212,11 @@ impl<'a> Parts<'a> {
             "crowd_confusion.csv",
         ]);
         folder.csv("labels.csv", |csv| self.write_labels(csv))?;
-        let mut summary = self.metrics();
+        let mut summary = Metrics::default();
         if !self.0[0].campaign().part.is_anonymous {
             self.write_workers(folder, &mut summary, progress)?;
         }
-        folder.summary(&summary)
+        Ok(summary)
     }
 
     fn write_workers(
@@ -281,7 +282,7 @@ const PER_PART: [Name; 6] = [
 ];
 
 /// The share of the labels with a known truth that are right, in every option if they have several.
-fn accuracy(questions: &[Question]) -> Option<f64> {
+fn accuracy(questions: &[LabelledQuestion]) -> Option<f64> {
     let (mut right, mut known) = (0, 0);
     for parts in questions.iter().map(|question| question.parts) {
         let Some(truth) = &parts[0].truth().labels else { continue };

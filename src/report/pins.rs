@@ -1,13 +1,13 @@
 //! Several runs in one table.
 use std::path::Path;
 
-use crate::aggregate::decisions::Interval;
 use crate::error::Result;
 use crate::files::Remarks;
 use crate::files::output::{Typeset, save_folder};
 use crate::metrics::{Metrics, Name};
-use crate::pipeline::Run;
 use crate::scenario::{Field, Scenario, fields};
+use crate::statistics::Interval;
+use crate::study::crowd::Run;
 use crate::text::fixed;
 
 const SHOWN: [(Name, &str); 7] = [

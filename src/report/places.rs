@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use serde_json::{Map, json};
 
 use super::screening::axis_names;
-use crate::campaign::Frame;
 use crate::error::{Error, Result};
 use crate::files::output::Folder;
 use crate::files::points::begin_collection;
-use crate::pipeline::Run;
+use crate::study::campaign::Frame;
+use crate::study::crowd::Run;
 use crate::text::printable_json;
 
 impl Run {
@@ -17,7 +17,7 @@ impl Run {
         let frame = self.campaign().places.as_ref().and_then(|places| places.frame.as_ref());
         frame.ok_or_else(|| {
             Error::new("the tasks have no places to write")
-                .with_remedy("name them with --places FILE")
+                .with_remedy("name them with `answers.places`")
         })
     }
 

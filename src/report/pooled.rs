@@ -2,9 +2,9 @@
 
 use crate::aggregate::decisions::{Verdict, WorkerRow, pool};
 use crate::error::Result;
-use crate::pipeline::Labelling;
 use crate::progress::Progress;
 use crate::records::Names;
+use crate::study::crowd::Labelling;
 use crate::text::counted;
 
 #[rustfmt::skip]

@@ -7,7 +7,7 @@ use crate::files::answers::{CHECK_COLUMNS, upload_name};
 use crate::files::output::Csv;
 use crate::files::table::header_key;
 use crate::metrics::{Metrics, Name};
-use crate::pipeline::{Labelling, Review};
+use crate::study::crowd::{Labelling, Review};
 use crate::text::{counted, percent, thousands};
 
 /// An interval this wide is no estimate of the accuracy.
@@ -63,7 +63,7 @@ impl Labelling {
     pub(super) fn review_report(&self) -> Vec<String> {
         let Some(review) = self.review() else { return Vec::new() };
         let audit = review.audit_sentence().unwrap_or_else(|| {
-            "Only checks of random tasks measure accuracy: --audit N draws some.".to_owned()
+            "Only checks of random tasks measure accuracy: `crowdveil aggregate --audit N` draws some.".to_owned()
         });
         vec![review.effect_sentence(), audit]
     }
@@ -180,7 +180,7 @@ impl TopUp<'_> {
             let workers = labelling.answered_by(task);
             let names: Vec<_> =
                 workers.iter().map(|&at| answers.workers().get(at as usize)).collect();
-            csv.text(answers.tasks().get(task)).count(more).count(workers.len());
+            csv.text(answers.tasks().get(task)).value(more).value(workers.len());
             csv.probability(labelling.unchecked().posteriors().confidence(task))
                 .text(&names.join(" "));
             csv.row(labelling.campaign().carried.of_task(task))
@@ -188,9 +188,8 @@ impl TopUp<'_> {
     }
 
     /// A row of inputs for each answer to buy, or of the task's id if the answers carry no inputs.
-    pub fn write_upload(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        // Workers must see the inputs as they were, so no cell is guarded.
-        let (mut csv, campaign) = (Csv::new(out, true), self.labelling.campaign());
+    pub fn write_upload(&self, csv: &mut Csv) -> io::Result<()> {
+        let campaign = self.labelling.campaign();
         let has_inputs = self.input_names().next().is_some();
         csv.row(self.input_names().chain((!has_inputs).then_some("task")))?;
         let mut rows = self.wanted.iter().flat_map(|&(task, more)| std::iter::repeat_n(task, more));

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::files::output::Folder;
 use crate::metrics::Metrics;
-use crate::pipeline::{Detection, Exclusion, Run};
 use crate::progress::Progress;
 use crate::records::Answers;
+use crate::study::crowd::{Detection, Run};
 use crate::text::counted;
 
 impl Run {
     /// What was read from files, and how.
     pub fn notes(&self) -> Vec<String> {
         let activity = self.detection().into_iter().flat_map(|detection| &detection.remarks.notes);
-        self.campaign().remarks.notes.iter().chain(activity).cloned().collect()
+        let exclusions = &self.prepared().exclusions.remarks.notes;
+        self.campaign().remarks.notes.iter().chain(exclusions).chain(activity).cloned().collect()
     }
 
     /// The same names in the same order for every campaign that has the same parts.
@@ -30,7 +31,7 @@ impl Run {
     /// What should worry the user about the files or the result.
     pub fn warnings(&self) -> Vec<String> {
         let campaign = self.labelling().campaign();
-        let unknown = campaign.excluded_workers(&self.scenario().settings().answers.excluded).1;
+        let exclusions = &self.prepared().exclusions;
         // A stress test's mark heads its campaign's warnings, and must be the one that a screen shows.
         let (mark, of_files) =
             campaign.remarks.warnings.split_at(usize::from(campaign.is_stressed()));
@@ -43,7 +44,8 @@ impl Run {
                     .into_iter()
                     .flat_map(|detection| detection.remarks.warnings.clone()),
             )
-            .chain(unknown)
+            .chain(exclusions.remarks.warnings.iter().cloned())
+            .chain(exclusions.warning(campaign.answers.workers()))
             .chain(self.mixes_real_and_simulated())
             .chain(self.too_few_workers())
             .chain(self.unused_marks())
@@ -55,7 +57,7 @@ impl Run {
 
     fn unused_marks(&self) -> Option<String> {
         let elm = &self.scenario().settings().elm;
-        let is_asked = elm.enabled && (elm.has_examples() || elm.drop == Some(true));
+        let is_asked = elm.enabled && (elm.has_examples() || elm.drop);
         (is_asked && self.detection().is_none()).then(|| {
             "[elm] has no effect here, as no times can be read from the answers; `crowdveil detect` says why".to_owned()
         })
@@ -64,7 +66,10 @@ impl Run {
     fn mixes_real_and_simulated(&self) -> Option<String> {
         let is_mixed =
             self.campaign().dispatch.is_some() && self.detection()?.behaviour.log().is_some();
-        is_mixed.then(|| "only the ELM's activity is real: the map, the answers and the labels are simulated (elm.alone leaves them out)".to_owned())
+        is_mixed.then(|| {
+            "only the ELM's activity is real: the map, the answers and the labels are simulated"
+                .to_owned()
+        })
     }
 
     fn too_few_workers(&self) -> Option<String> {
@@ -98,11 +103,7 @@ impl Run {
 
     pub fn elm_sentence(&self) -> String {
         match self.detection() {
-            Some(found)
-                if found.model.is_some()
-                    && self.prepared().flagged.is_none()
-                    && self.campaign().dispatch.is_none() =>
-            {
+            Some(found) if found.model.is_some() && self.prepared().flagged.is_none() => {
                 format!(
                     "{} No answer is dropped for it unless elm.drop is true.",
                     found.summary(found.threshold)
@@ -121,8 +122,7 @@ impl Run {
     pub fn write(&self, folder: &mut Folder, progress: &Progress) -> Result<()> {
         let labelling = self.labelling();
         labelling.write(folder, progress)?;
-        Exclusion::measure(labelling, progress)?
-            .map_or(Ok(()), |exclusion| exclusion.write(folder))?;
+
         self.detection().map_or(Ok(()), |detection| detection.write(folder))?;
         if let Some((dispatch, location)) = self.campaign().dispatch.as_ref().zip(self.location()) {
             write_answers(folder, labelling.answers(), self.truth().labels().unwrap_or_default())?;

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use crate::aggregate::scale::{self, Summary};
 use crate::metrics::{Metrics, Name};
-use crate::pipeline::Labelling;
 use crate::records::{Answer, Answers};
-use crate::sorting::Sorting;
 use crate::statistics::mean;
+use crate::study::crowd::Labelling;
 
 /// The answers that count, with the place of each class on their scale.
 pub(crate) struct OnScale<'a> {
@@ -79,7 +78,7 @@ impl OnScale<'_> {
     /// The numbers of the classes, from lowest to highest.
     pub fn order(&self) -> Vec<usize> {
         let mut order: Vec<_> = (0..self.values.len()).collect();
-        order.order_by(|&a, &b| self.values[a].total_cmp(&self.values[b]));
+        order.sort_by(|&a, &b| self.values[a].total_cmp(&self.values[b]));
         order
     }
 

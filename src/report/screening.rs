@@ -5,9 +5,9 @@ use std::io;
 use crate::files::output::Csv;
 use crate::geo::{System, Units};
 use crate::metrics::{Metrics, Name};
-use crate::pipeline::{Location, Run};
 use crate::records::Answers;
 use crate::statistics::share;
+use crate::study::crowd::{Location, Run};
 use crate::text::{counted, percent};
 
 impl Run {
@@ -54,9 +54,7 @@ impl Run {
                 (0..workers.len())
                     .filter(|&index| !location.campaign.is_added(workers[index] as usize))
             };
-            let dropped = real()
-                .filter(|&index| self.prepared().screening.reason(index) == "location")
-                .count();
+            let dropped = real().filter(|&index| self.prepared().screening.fails(index)).count();
             warnings.extend(share(dropped, real().count()).filter(|&share| share > 0.5).map(|share| format!(
                 "the location check drops {} ({} of the real ones); if positions are rough, set privacy.check_radius_m to three times their error, or raise privacy.k",
                 counted(dropped, "answer"),
@@ -100,9 +98,11 @@ impl Run {
                 csv.optional(cloaks.cloak_of_answer(index).map(|cloak| cloak + 1))
                     .value(cloaks.passes[index]);
                 let is_excluded = self.labelling().excluded().binary_search(&answer.worker).is_ok();
-                csv.text(match screening.reason(index) {
-                    "" if is_excluded => "excluded",
-                    reason => reason,
+                csv.text(match is_excluded {
+                    _ if screening.fails(index) => "location",
+                    true if self.prepared().is_flagged(answer.worker as usize) => "elm",
+                    true => "excluded",
+                    false => "",
                 });
                 if is_stressed {
                     let is_added = campaign.is_added(answer.worker as usize);

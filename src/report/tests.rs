@@ -3,10 +3,11 @@ use std::sync::Arc;
 use proptest::prelude::*;
 
 use super::*;
-use crate::pipeline::{Ablation, Cache, Prepared, Run};
 use crate::progress::Progress;
 use crate::scenario::{Scenario, Value, fields};
 use crate::statistics::mean;
+use crate::study::crowd::{Ablation, Cache, Prepared, Run};
+use crate::study::{self, Findings, Wants};
 
 fn scenario(changes: &str) -> Scenario {
     let pairs = changes.split_whitespace().map(|pair| pair.split_once('=').unwrap());
@@ -54,7 +55,7 @@ fn a_change_reruns_only_the_stages_after_it() {
     let stricter = prepare("elm.threshold=0.9").detection.unwrap();
     assert!(
         stricter.flagged_above(stricter.threshold)
-            < first.flagged.as_ref().unwrap().iter().filter(|&&flag| flag).count()
+            < first.detection.as_ref().unwrap().flagged_above(0.5)
     );
     assert!(Arc::ptr_eq(first.detection.as_ref().unwrap(), cloaked.detection.as_ref().unwrap()));
 }
@@ -64,7 +65,7 @@ fn no_key_can_be_changed_without_the_cache_noticing() {
     let base =
         scenario("tasks.count=30 workers.count=15 elm.hidden=10 assignment.positions=cloaked");
     let (cache, progress) = (Cache::default(), Progress::default());
-    for field in fields().filter(|field| base.uses_section(field.section)) {
+    for field in fields().filter(|field| base.uses(field)) {
         let value = Some(base.value_of(field).clone()).filter(|value| *value != Value::Unset);
         let Some(nudged) = field.spec.kind.nudge(&value.unwrap_or(field.example_value()), true)
         else {
@@ -79,7 +80,7 @@ fn no_key_can_be_changed_without_the_cache_noticing() {
 #[test]
 fn the_ladder_ends_where_the_run_does() {
     let progress = Progress::default();
-    let run = Run::finished(&scenario(""), &Cache::default(), &progress).unwrap();
+    let run = Run::finished(&scenario("elm.drop=true"), &Cache::default(), &progress).unwrap();
     let [vote, em, check, elm, _] = Ablation::of(run.prepared(), &progress).unwrap().unwrap().steps;
     assert_eq!(elm.accuracy, run.labelling().accuracy());
     assert_eq!(check.accuracy, Some(metric(&scenario("elm.enabled=false"), "accuracy")));
@@ -134,12 +135,13 @@ proptest! {
             spammers\\.strategy=(random|constant|colluding|adversarial|wrong) \
             assignment\\.method=(nearest|random|optimal|self) privacy\\.k=(1|3|all) \
             privacy\\.worker_method=(compact|casper|laplace) elm\\.enabled=(true|false) elm\\.hidden=3 \
-            em\\.smoothing=(0|1) seed=[1-9][0-9]{0,5}",
+            em\\.method=dawid-skene em\\.smoothing=(0|1) seed=[1-9][0-9]{0,5}",
     ) {
-        let outcome = Outcome::of(&scenario(&changes), &Cache::default(), &Progress::default()).unwrap();
+        let outcome = study::run(&scenario(&changes), Wants::EVERYTHING, &Cache::default(), &Progress::default()).unwrap();
         prop_assert!(!outcome.report().concat().contains("NaN"));
         prop_assert!((0.0..=1.0).contains(&outcome.metrics().get("accuracy").unwrap()));
-        let objectives: Vec<_> = outcome.run().unwrap().labelling().trace().iter().filter_map(|at| at.objective).collect();
+        let Findings::Labels(labels, _) = &outcome.findings else { panic!("a crowd has labels") };
+        let objectives: Vec<_> = labels.runs[0].labelling().trace().iter().filter_map(|at| at.objective).collect();
         prop_assert!(objectives.is_sorted_by(|before, after| *after >= before - 1e-7 * (1.0 + before.abs())), "{objectives:?}");
     }
 }

@@ -1,14 +1,16 @@
 //! Reading a scenario's TOML into checked values, with the line of every problem.
 
-use toml_edit::{Document, Item, TableLike};
+use toml_edit::{Document, Item, Table, TableLike};
 
-use super::{FORMAT, SECTIONS, Value, fields, find_field};
+use super::migration::migrate;
+use super::{FORMAT, Field, SECTIONS, Value, fields, find_field};
 use crate::error::{Error, Result};
 
 /// TOML that remembers where each part of it stands.
 pub(super) struct Parsed<'a> {
     text: &'a str,
-    document: Document<&'a str>,
+    /// In the current format.
+    document: Table,
 }
 
 impl<'a> Parsed<'a> {
@@ -22,6 +24,8 @@ impl<'a> Parsed<'a> {
             let problem = Error::new(format!("this is not valid TOML: {}", error.message().trim())).with_remedy(remedy);
             located(problem, text, error.span())
         })?;
+        let mut document = document.as_table().clone();
+        migrate(&mut document);
         Ok(Self { text, document })
     }
 
@@ -32,20 +36,31 @@ impl<'a> Parsed<'a> {
 
     /// Puts `error` at the line of a dotted key, or of its section if the key is not written.
     pub fn locate_key(&self, error: Error, key: &str) -> Error {
-        let root = self.document.as_table();
+        let root = &self.document;
         let (first, rest) = key.split_once('.').unwrap_or((key, ""));
-        let inner = root.get(first).and_then(Item::as_table_like).and_then(|table| table.key(rest));
-        self.locate(error, inner.or(root.key(first)).and_then(toml_edit::Key::span))
+        let inner = root
+            .get(first)
+            .and_then(Item::as_table_like)
+            .and_then(|table| table.get_key_value(rest));
+        // A key that the migration moved has no place of its own, but its value still has.
+        let span = inner.and_then(|(key, item)| key.span().or(item.span()));
+        self.locate(error, span.or(root.key(first).and_then(toml_edit::Key::span)))
     }
 
     pub fn has(&self, section: &str) -> bool {
         self.document.contains_key(section)
     }
 
+    pub fn writes(&self, field: &Field) -> bool {
+        let table = self.item(field.section).and_then(Item::as_table_like);
+        table.unwrap_or(&self.document).contains_key(field.name)
+            && (table.is_some() || field.section.is_empty())
+    }
+
     /// One value for each of [`fields`], in order.
     pub fn values(&self) -> Result<Vec<Value>> {
         self.check_format()?;
-        let mut values: Vec<_> = fields().map(super::Field::default_value).collect();
+        let mut values: Vec<_> = fields().map(Field::default_value).collect();
         for (name, item) in self.document.iter() {
             let is_section =
                 SECTIONS.iter().any(|section| section.name == name && !name.is_empty());

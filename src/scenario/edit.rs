@@ -2,14 +2,32 @@
 
 use toml_edit::{DocumentMut, Item, TableLike};
 
+use super::migration::migrate;
 use super::{FORMAT, Field, Value};
 use crate::error::{Error, Result};
 
-pub(super) struct Draft(DocumentMut);
+pub(super) struct Draft(pub DocumentMut);
 
 impl Draft {
+    /// The draft is in the current format, and says so.
     pub fn new(text: &str) -> Result<Self> {
-        text.parse().map(Self).map_err(|error: toml_edit::TomlError| Error::new(error.message()))
+        let parse =
+            |text: &str| text.parse::<DocumentMut>().map_err(|error| Error::new(error.message()));
+        let mut document = parse(text)?;
+        let set_aside = DocumentMut::from(migrate(&mut document)).to_string();
+        if !set_aside.is_empty() {
+            let lines: String =
+                set_aside.trim().lines().map(|line| format!("# {line}\n")).collect();
+            let trailing = document.trailing().as_str().unwrap_or_default();
+            document.set_trailing(format!(
+                "{trailing}\n# These had no effect beside the log.\n{lines}"
+            ));
+        }
+        match document.get_mut("format").and_then(Item::as_value_mut) {
+            Some(format) => replace(format, FORMAT.into()),
+            None => document = parse(&format!("format = {FORMAT}\n{document}"))?,
+        }
+        Ok(Self(document))
     }
 
     pub fn set(&mut self, field: &Field, value: &Value) {
@@ -23,11 +41,7 @@ impl Draft {
         };
         let Some(table) = table else { return };
         match (toml, table.get_mut(field.name).and_then(Item::as_value_mut)) {
-            (Some(mut new), Some(old)) => {
-                // The decor holds the trailing comment, which a plain assignment would drop.
-                *new.decor_mut() = old.decor().clone();
-                *old = new;
-            }
+            (Some(new), Some(old)) => replace(old, new),
             (Some(new), None) => drop(table.insert(field.name, Item::Value(new))),
             (None, _) => drop(table.remove(field.name)),
         }
@@ -36,12 +50,10 @@ impl Draft {
     pub fn into_text(self) -> String {
         self.0.to_string()
     }
+}
 
-    /// The text for a file, which always says what format it is in.
-    pub fn into_saved_text(self) -> String {
-        match self.0.contains_key("format") {
-            true => self.into_text(),
-            false => format!("format = {FORMAT}\n{}", self.0),
-        }
-    }
+/// A plain assignment would drop the comment that follows the value.
+fn replace(old: &mut toml_edit::Value, mut new: toml_edit::Value) {
+    *new.decor_mut() = old.decor().clone();
+    *old = new;
 }

@@ -4,6 +4,7 @@
 
 use super::Scenario;
 use super::kind::{Kind, Range};
+use super::migration::current_value;
 use super::value::{Choice, Value};
 use crate::error::Error;
 
@@ -47,11 +48,12 @@ impl Field {
         self.spec.kind.check_typed(self.name, self.spec.example).unwrap_or(Value::Unset)
     }
 
-    /// Checks a value as typed after `KEY=`. Empty text unsets an optional key.
+    /// Checks a value as typed after `KEY=`. Empty text unsets an optional key. What is typed
+    /// states no format, so it is read like a file that states none.
     pub fn check_typed(&self, typed: &str) -> Result<Value, Error> {
         match self.spec.unset {
             Some(_) if matches!(typed.trim(), "" | "\"\"") => Ok(Value::Unset),
-            _ => self.spec.kind.check_typed(&self.key(), typed),
+            _ => self.spec.kind.check_typed(&self.key(), current_value(&self.key(), typed)),
         }
     }
 
@@ -78,7 +80,7 @@ pub(crate) struct Spec {
 }
 
 impl Kind {
-    /// Gives the default, written as for `--set`. Defaults are part of the format.
+    /// Gives the default, written as for `--set`.
     pub(super) const fn or(self, default: &'static str) -> Spec {
         Spec { kind: self, example: default, unset: None }
     }

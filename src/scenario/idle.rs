@@ -1,26 +1,44 @@
 //! Keys that are set and have no effect, which must never pass in silence.
 
-use super::{Field, Scenario};
+use super::{Crowd, Field, Scenario, Study};
+use crate::aggregate::Method;
 use crate::privacy::LocationCheck;
 
 impl Scenario {
     /// A warning for each key that is away from its default to no effect.
     pub(crate) fn idle_keys(&self, has_places: bool) -> Vec<String> {
-        let changed = self.entries().filter(|(field, value)| **value != field.default_value());
-        changed.filter_map(|(field, _)| self.idle_warning(field, has_places)).collect()
+        self.changed_fields().filter_map(|field| self.idle_warning(field, has_places)).collect()
     }
 
     /// Says why no value of `field` would change a result, if that is so.
     pub(crate) fn idle_warning(&self, field: &Field, has_places: bool) -> Option<String> {
-        let reason = self.why_idle(field, has_places)?;
+        let reason = match self.why_idle(field, has_places) {
+            Some(reason) => reason.to_owned(),
+            None if self.uses(field) || self.takes_on_request(field) => return None,
+            None => format!("this is {}", self.study().description()),
+        };
         Some(format!("{} has no effect here, as {reason}", field.key()))
     }
 
+    /// Whether the study takes a key up once it is set, though it is none of its usual ones.
+    fn takes_on_request(&self, field: &Field) -> bool {
+        match self.study() {
+            Study::Crowd(Crowd::Answers(_)) => matches!(field.section, "privacy" | "stress"),
+            Study::Crowd(Crowd::Simulated) => field.name == "excluded",
+            _ => false,
+        }
+    }
+
     fn why_idle(&self, field: &Field, has_places: bool) -> Option<&'static str> {
-        let (settings, is_real) = (self.settings(), self.has_real_answers());
+        let (settings, is_real) = (self.settings(), self.study().answers().is_some());
         let is_noise = settings.privacy.worker_method.is_noise();
         let (is_idle, reason) = match (field.section, field.name) {
-            ("answers" | "stress", _) if !is_real => (true, "answers.file names no answers"),
+            ("answers" | "stress", name)
+                if name != "excluded" && settings.answers.file.is_empty() =>
+            {
+                (true, "answers.file names no answers")
+            }
+            _ if !self.uses(field) && !self.takes_on_request(field) => return None,
             ("privacy", "worker_k" | "worker_method" | "epsilon" | "grid_m") if is_real => {
                 (true, "real answers do not say where their workers live")
             }
@@ -31,20 +49,10 @@ impl Scenario {
                 (true, "the location check is off")
             }
             ("privacy", _) | ("answers", "origin_columns" | "time_column") if is_real => {
-                (!has_places, "the tasks have no places; name them in answers.places")
+                (!has_places, "the tasks have no places; name them with `answers.places`")
             }
             ("stress", "strategy" | "origin") => {
                 (settings.stress.share == 0.0, "stress.share is 0")
-            }
-            ("stress", _) => return None,
-            ("cloak", _) if is_real => (true, "answers.file makes this a scenario of answers"),
-            ("cloak", _) if !self.is_points_only() => (true, "cloak.file names no positions"),
-            ("cloak", "epsilon") => {
-                (!settings.cloak.method.is_noise(), "cloak.method is not laplace")
-            }
-            ("elm", "alone") => (!self.is_log_only(), "it needs elm.activity, and no answers"),
-            (section, _) if !self.uses_section(section) => {
-                (true, "this scenario simulates no crowd")
             }
             ("tasks", "count") => (settings.tasks.file.is_some(), "tasks.file gives the tasks"),
             ("workers", "count") => {
@@ -54,11 +62,16 @@ impl Scenario {
                 settings.tasks.file.is_some() || settings.workers.file.is_some(),
                 "the map is drawn around the points of the files",
             ),
-            ("privacy", "epsilon") => (!is_noise, "privacy.worker_method is not laplace"),
+            ("privacy", "epsilon") => (!is_noise, "`privacy.worker_method` is not laplace"),
             ("privacy", "worker_k" | "grid_m") => (is_noise, "laplace noise makes no boxes"),
-            ("elm", "labels" | "model" | "date_order" | "spammers" | "honest") => {
-                (settings.elm.activity.is_none() && !is_real, "there is no real activity")
+            ("elm", "features" | "hidden" | "lambda" | "folds") if settings.elm.model.is_some() => {
+                (self.activity().is_some(), "the saved model is trained already")
             }
+            ("elm", "enabled" | "features" | "hidden" | "lambda" | "threshold" | "drop") => {
+                return None;
+            }
+            ("elm", _) => (self.activity().is_none(), "there is no real activity"),
+            ("em", "positive") => (settings.em.method != Method::Or, "only or looks for a label"),
             ("em", "smoothing") => (
                 !settings.em.method.facts().takes_smoothing,
                 "only dawid-skene and one-coin smooth",

@@ -15,8 +15,6 @@ pub(crate) struct Range<T> {
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Kind {
     Flag,
-    /// True, false, or this word.
-    FlagOr(&'static str),
     Integer(Range<i64>),
     IntegerOrAll(Range<i64>),
     /// A step of 0 nudges by factors of ten.
@@ -44,7 +42,7 @@ impl Kind {
         };
         match self {
             Self::Flag => "true or false".into(),
-            Self::FlagOr(word) => format!("true, false or \"{word}\""),
+
             Self::Integer(range) => whole(range),
             Self::IntegerOrAll(range) => format!("{}, or \"all\"", whole(range)),
             Self::Number(range) => real(range),
@@ -106,11 +104,7 @@ impl Kind {
         const WRONG_TYPE: &str = "is the wrong kind of value";
         let text = |toml: &toml_edit::Value| toml.as_str().map(str::to_owned).ok_or(WRONG_TYPE);
         match (self, toml.as_array()) {
-            (Self::FlagOr(word), _) if toml.is_str() => text(toml)?
-                .eq_ignore_ascii_case(word)
-                .then(|| Value::Text(word.to_owned()))
-                .ok_or("is not known"),
-            (Self::Flag | Self::FlagOr(_), _) => toml.as_bool().map(Value::Flag).ok_or(WRONG_TYPE),
+            (Self::Flag, _) => toml.as_bool().map(Value::Flag).ok_or(WRONG_TYPE),
             (Self::IntegerOrAll(_), _) if toml.as_str() == Some("all") => Ok(Value::All),
             (Self::Integer(range) | Self::IntegerOrAll(range), _) => {
                 let whole = toml.as_float().filter(|n| n.fract() == 0.0).map(|n| n as i64);
@@ -142,11 +136,6 @@ impl Kind {
     pub fn nudge(self, value: &Value, upward: bool) -> Option<Value> {
         let next = match (self, value) {
             (Self::Flag, Value::Flag(flag)) => Value::Flag(!flag),
-            (Self::FlagOr(word), &Value::Flag(flag)) if flag == upward => {
-                Value::Text(word.to_owned())
-            }
-            (Self::FlagOr(_), Value::Flag(flag)) => Value::Flag(!flag),
-            (Self::FlagOr(_), _) => Value::Flag(!upward),
             // "all" sits below the smallest count, so that it is a few presses away.
             (Self::IntegerOrAll(range), &Value::Integer(n)) if n == range.min && !upward => {
                 Value::All

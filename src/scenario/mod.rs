@@ -1,18 +1,20 @@
 //! Scenario files: TOML in, checked settings out, and edits that keep the author's comments.
 
 mod builtin;
-mod character;
 mod difference;
 mod document;
 mod edit;
 pub(crate) mod experiments;
 mod field;
 mod idle;
-mod images;
 mod kind;
+mod leaves;
+pub(crate) mod migration;
+mod named_files;
+mod opening;
 mod origin;
 pub(crate) mod sections;
-mod subject;
+mod study;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -25,21 +27,22 @@ pub(crate) use builtin::SCENARIOS as BUILT_IN;
 pub(crate) use difference::Difference;
 use document::Parsed;
 use edit::Draft;
-use experiments::Experiment;
+use experiments::{Change, Experiment};
 pub(crate) use field::{Field, Section};
 pub(crate) use kind::Kind;
 pub(crate) use origin::{Origin, read_text};
 pub(crate) use sections::{SECTIONS, Settings};
+pub(crate) use study::{
+    AnswerSource, Crowd, Images, LogSource, PointSource, ReleaseRequest, Study, VisitTimes,
+};
 pub(crate) use template::template;
 pub(crate) use value::{Amount, Choice, NamedVariants, Value};
 
 use crate::error::{Error, Result};
-use crate::files::built_in;
-use crate::files::kind::FileKind;
 use crate::text::closest;
 
 /// The newest format that this release reads, and the one that it writes.
-const FORMAT: i64 = 1;
+const FORMAT: i64 = 2;
 const NOT_A_SCENARIO: &str = "name a TOML scenario; answers go to `crowdveil aggregate`";
 
 /// A scenario that has passed every check. Only such a one can run.
@@ -60,6 +63,8 @@ struct Checked {
     /// One for each of [`fields`].
     values: Vec<Value>,
     settings: Settings,
+    study: Study,
+    written: Vec<&'static Field>,
     written_sections: Vec<&'static str>,
     experiments: Vec<Experiment>,
 }
@@ -102,26 +107,7 @@ impl Scenario {
 
     /// The scenario's text, with its comments and its `format`.
     pub fn to_toml(&self) -> String {
-        Draft::new(self.text()).map_or_else(|_| self.text().to_owned(), Draft::into_saved_text)
-    }
-
-    /// Opens a scenario, or makes one around any file that a command reads.
-    pub(crate) fn open(path: &Path) -> Result<Self> {
-        if Self::is_images_path(path) {
-            return Self::around_images(&[path]);
-        }
-        if Self::is_scenario_path(path) {
-            return Self::load(path);
-        }
-        if built_in::find(path).is_none() {
-            path.metadata().map_err(|error| Error::io("read", path, &error))?;
-        }
-        Self::around(path, FileKind::of(path))
-    }
-
-    /// A name with no ending is a built-in scenario's, unless it is a file's.
-    pub(crate) fn is_scenario_path(path: &Path) -> bool {
-        path.extension().map_or(!path.is_file(), |ending| ending.eq_ignore_ascii_case("toml"))
+        Draft::new(self.text()).map_or_else(|_| self.text().to_owned(), Draft::into_text)
     }
 
     pub(crate) fn built_in() -> impl Iterator<Item = Self> {
@@ -135,9 +121,19 @@ impl Scenario {
 
     fn check(text: &str, origin: Origin) -> Result<Self> {
         let parsed = Parsed::new(text)?;
-        let values = parsed.values()?;
-        let settings = Settings::from_values(&values)
-            .ok_or_else(|| Error::new("a key's description does not fit its type"))?;
+        let mut values = parsed.values()?;
+        let written: Vec<_> = fields().filter(|field| parsed.writes(field)).collect();
+        let typed = |values: &[Value]| {
+            let settings = Settings::from_values(values)
+                .ok_or_else(|| Error::new("a key's description does not fit its type"))?;
+            let study = Study::of(&settings, &origin, &written, parsed.has("clipping"));
+            Ok::<_, Error>((settings, study))
+        };
+        let (place, worker_k) = find_field("privacy.worker_k")?;
+        if matches!(typed(&values)?.1, Study::Release(_)) && !written.contains(&worker_k) {
+            values[place] = Value::Integer(sections::privacy::REAL_PEOPLE_K);
+        }
+        let (settings, study) = typed(&values)?;
         let written_sections =
             SECTIONS.iter().map(|section| section.name).filter(|name| parsed.has(name)).collect();
         let experiments =
@@ -148,6 +144,8 @@ impl Scenario {
             origin,
             values,
             settings,
+            study,
+            written,
             written_sections,
             experiments,
         }));
@@ -164,10 +162,7 @@ impl Scenario {
         &self,
         changes: impl IntoIterator<Item = (K, V)>,
     ) -> Result<Self> {
-        let check = |(key, typed): (K, V)| {
-            let (_, field) = find_field(key.as_ref().trim())?;
-            Ok((field, field.check_typed(typed.as_ref())?))
-        };
+        let check = |(key, typed): (K, V)| Change::typed(key.as_ref(), typed.as_ref())?.entry();
         self.with_values(changes.into_iter().map(check).collect::<Result<Vec<_>>>()?)
     }
 
@@ -175,6 +170,10 @@ impl Scenario {
         &self,
         changes: impl IntoIterator<Item = (&'static Field, Value)>,
     ) -> Result<Self> {
+        let mut changes = changes.into_iter().peekable();
+        if changes.peek().is_none() {
+            return Ok(self.clone());
+        }
         let mut draft = Draft::new(self.text())?;
         for (field, value) in changes {
             draft.set(field, &value);
@@ -193,7 +192,7 @@ impl Scenario {
                 draft.set(field, &moved);
             }
         }
-        let mut moved = Self::parse(&draft.into_saved_text(), Origin::File(path.to_owned()))?;
+        let mut moved = Self::parse(&draft.into_text(), Origin::File(path.to_owned()))?;
         for experiment in self.experiments() {
             let rebased = experiment.clone().moved(self.origin(), path);
             if rebased != *experiment {
@@ -203,9 +202,9 @@ impl Scenario {
         Ok(moved)
     }
 
-    /// The scenario with every default written out, in the sections that it uses.
+    /// The scenario with every default written out, as far as its study uses it.
     pub(crate) fn resolved(&self) -> Result<Self> {
-        let entries = self.entries().filter(|(field, _)| self.uses_section(field.section));
+        let entries = self.entries().filter(|(field, _)| self.uses(field));
         self.with_values(entries.map(|(field, value)| (field, value.clone())))
     }
 
@@ -219,6 +218,22 @@ impl Scenario {
 
     pub(crate) fn settings(&self) -> &Settings {
         &self.0.settings
+    }
+
+    pub(crate) fn study(&self) -> &Study {
+        &self.0.study
+    }
+
+    /// Its description, or failing that its title.
+    pub(crate) fn summary(&self) -> &str {
+        let general = &self.settings().general;
+        general.description.as_ref().unwrap_or(&general.name)
+    }
+
+    /// The keys that it sets to something other than their default.
+    pub(crate) fn changed_fields(&self) -> impl Iterator<Item = &'static Field> {
+        let written = self.0.written.iter().copied();
+        written.filter(|field| *self.value_of(field) != field.default_value())
     }
 
     pub(crate) fn experiments(&self) -> &[Experiment] {
@@ -245,11 +260,15 @@ impl Scenario {
 
     /// The line of a dotted key, or of its section if the key is not written.
     pub(crate) fn line_of(&self, key: &str) -> Option<usize> {
-        self.blame(key, Error::new("")).line()
+        Parsed::new(self.text()).ok()?.locate_key(Error::new(""), key).line()
     }
 
     /// Puts `error` at the line of `key`, for a problem that shows only when the scenario runs.
     pub(crate) fn blame(&self, key: &str, error: Error) -> Error {
+        if self.origin() == &Origin::Unsaved {
+            // Its text is in no file, so a line of it would mislead.
+            return error;
+        }
         let error = error.in_file(self.origin().label());
         match Parsed::new(self.text()) {
             Ok(parsed) => parsed.locate_key(error, key),

@@ -1,6 +1,6 @@
 //! Where a scenario came from, which decides what the paths in it mean.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::document::line_of;
 use super::{NOT_A_SCENARIO, Value};
@@ -36,13 +36,13 @@ impl Origin {
     /// The file that `path` names: one that is built in, or else one relative to the scenario file.
     pub fn resolve(&self, path: &str) -> PathBuf {
         let own = PathBuf::from(format!("{}{path}", built_in::PREFIX));
-        match self {
+        with_real_name(match self {
             Self::File(file) if built_in::find(path.as_ref()).is_none() => {
                 file.parent().unwrap_or(Path::new("")).join(path)
             }
             Self::BuiltIn(_) if built_in::find(&own).is_some() => own,
             _ => path.into(),
-        }
+        })
     }
 
     /// Rewrites `paths` for a scenario saved as `destination`, so that they name the same files.
@@ -65,11 +65,25 @@ impl Origin {
         if from == real_folder(&self.resolve("scenario")) {
             return path.to_owned();
         }
-        let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-        let up = from.components().skip(shared).map(|_| Component::ParentDir);
-        let folder: PathBuf = up.chain(to.components().skip(shared)).collect();
+        let folder = pathdiff::diff_paths(&to, from).unwrap_or(to);
         folder.join(target.file_name().unwrap_or_default()).display().to_string()
     }
+}
+
+/// A scenario holds paths as text, in which the bytes of a name that is not UTF-8 are replaced. This
+/// finds the one file that each such name stands for.
+fn with_real_name(path: PathBuf) -> PathBuf {
+    if !path.to_string_lossy().contains(char::REPLACEMENT_CHARACTER) {
+        return path;
+    }
+    path.iter().fold(PathBuf::new(), |folder, name| {
+        let entries = Path::new(".").join(&folder).read_dir().into_iter().flatten().flatten();
+        let names = entries.map(|entry| entry.file_name());
+        match &Vec::from_iter(names.filter(|real| *real.to_string_lossy() == *name))[..] {
+            [only] => folder.join(only),
+            _ => folder.join(name),
+        }
+    })
 }
 
 /// The folder of `file`, with links followed where it exists, since `..` follows them too.

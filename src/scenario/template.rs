@@ -4,26 +4,24 @@ use std::fmt::Write;
 
 use super::{FORMAT, SECTIONS};
 
-/// Tables whose mere presence changes what a scenario is.
-const OPTIONAL_SECTIONS: &[&str] = &["answers", "stress", "cloak", "clipping", "photos", "studies"];
+/// Tables whose mere presence changes what a scenario runs.
+const OPTIONAL_SECTIONS: &[&str] = &["stress", "clipping"];
 
-/// A scenario with every key at its default, each with its help and range.
+/// A scenario with every key as a comment, so that it follows the defaults until one is set.
 pub(crate) fn template() -> String {
     let mut text = format!(
-        "# A crowdveil scenario. Every key is at its default, so delete what you do not need.\n\
+        "# A crowdveil scenario. To set a key, remove the # before it.\n\
+         # A key that may be left unset shows an example, and any other its default.\n\
          format = {FORMAT}\n"
     );
     for section in SECTIONS {
-        let is_optional = OPTIONAL_SECTIONS.contains(&section.name);
-        let off = |is_off| if is_off { "# " } else { "" };
         if !section.name.is_empty() {
-            let _ =
-                write!(text, "\n# {}\n{}[{}]\n", section.help(), off(is_optional), section.name);
+            let mark = if OPTIONAL_SECTIONS.contains(&section.name) { "# " } else { "" };
+            let _ = write!(text, "\n# {}\n{mark}[{}]\n", section.help(), section.name);
         }
         for field in section.fields {
             let Some(value) = field.example_value().to_toml() else { continue };
-            let mark = off(is_optional || field.spec.unset.is_some());
-            let line = format!("{mark}{} = {value}", field.name);
+            let line = format!("# {} = {value}", field.name);
             let _ = write!(text, "{line:<31} # {}", field.help());
             if matches!(field.spec.kind, super::Kind::Choice(_)) {
                 let _ = write!(text, " Use {}.", field.spec.kind.describe());

@@ -19,6 +19,7 @@ fn the_template_and_an_empty_file_are_the_same_scenario() {
     let (empty, full) =
         (Scenario::from_toml("").unwrap(), Scenario::from_toml(&template()).unwrap());
     assert_eq!(empty.settings(), full.settings());
+    assert_eq!(full.0.written, [] as [&Field; 0], "nothing is frozen");
     assert_eq!(empty.resolved().unwrap().settings(), empty.settings());
 }
 
@@ -48,7 +49,7 @@ fn each_kind_of_mistake_gets_its_line_cause_and_remedy() {
         ("tasks = { count = 2.5 }", 1, "not a whole number", "from 1 to"),
         ("workers.error_rate = [0.1]", 1, "not a list of two", "from 0 to 1"),
         ("\nmap = 3", 2, "must be a table", "[map]"),
-        ("future = 1\nformat = 2", 2, "format 2 is newer", "upgrade"),
+        ("future = 1\nformat = 3", 2, "format 3 is newer", "upgrade"),
         ("[tasks]\ncount = 1000000\nanswers_per_task = 'all'", 2, "limit", "lower tasks.count"),
     ];
     for (text, line, cause, remedy) in cases {
@@ -64,9 +65,9 @@ fn each_kind_of_mistake_gets_its_line_cause_and_remedy() {
 #[test]
 fn an_edit_keeps_comments_and_order() {
     let text =
-        "# mine\n[privacy]\ncheck = true\n# why\nk = 6   # six\n\n[map] # area\nwidth_km = 3\n";
+        "# mine\n[privacy]\ncheck = 'off'\n# why\nk = 6   # six\n\n[map] # area\nwidth_km = 3\n";
     let edited = Scenario::from_toml(text).unwrap().with("privacy.k", "all").unwrap();
-    assert_eq!(edited.to_toml(), format!("format = 1\n{}", text.replace("6", "\"all\"")));
+    assert_eq!(edited.to_toml(), format!("format = 2\n{}", text.replace("6", "\"all\"")));
 }
 
 #[test]
@@ -99,8 +100,10 @@ fn every_key_of_format_1_still_reads_as_it_was_written() {
         sections.flat_map(|(name, table)| table.iter().map(move |entry| (name, entry))).collect();
     assert_eq!(entries.len(), 92);
     for (section, (key, expected)) in entries {
-        let read = scenario.value(&format!("{section}.{key}")).unwrap().to_toml().unwrap();
-        assert_eq!(&read.to_string().parse::<toml::Value>().unwrap(), expected, "{section}.{key}");
+        let key = format!("{section}.{key}");
+        let read = scenario.value(migration::current_key(&key)).unwrap().to_toml().unwrap();
+        let expected = if key == "privacy.check" { &"off".into() } else { expected };
+        assert_eq!(&read.to_string().parse::<toml::Value>().unwrap(), expected, "{key}");
     }
     assert_eq!(scenario.experiments()[0].points(), 4);
     assert_eq!(scenario.run().unwrap().get("tasks"), Some(4.0));
@@ -108,8 +111,80 @@ fn every_key_of_format_1_still_reads_as_it_was_written() {
 }
 
 #[test]
-fn the_defaults_of_format_1_have_not_changed() {
-    assert_eq!(frozen("defaults").differences(&Scenario::from_toml("format = 1").unwrap()), []);
+fn a_file_that_spelt_out_the_defaults_of_format_1_keeps_them() {
+    let changed = Scenario::blank().unwrap().differences(&frozen("defaults"));
+    let changed: Vec<_> = changed.iter().map(|it| format!("{} = {}", it.key, it.after)).collect();
+    assert!(changed.contains(&"em.method = dawid-skene".to_owned()), "{changed:?}");
+    assert!(changed.contains(&"elm.drop = true".to_owned()), "{changed:?}");
+}
+
+#[test]
+fn format_1_means_what_it_did_and_is_saved_as_format_2() {
+    let cases = [
+        ("privacy.check = false", "privacy.check = 'off'"),
+        ("privacy.check = 'Worker'", "privacy.check = 'cloak'"),
+        (
+            "[cloak]\nfile = 'p.csv'\nk = 3\ngrid_m = 0\n[privacy]\nepsilon = 9",
+            "cloak.file = 'p.csv'\nprivacy = { worker_k = 3, grid_m = 0 }",
+        ),
+        (
+            "cloak.file = 'p.csv'\nprivacy.worker_k = 2",
+            "cloak.file = 'p.csv'\nprivacy.worker_k = 10",
+        ),
+        ("cloak.k = 3\nprivacy.worker_k = 2", "privacy.worker_k = 2"),
+        (
+            "photos = { files = 'p', window = 40, block = 10 }",
+            "photos.files = 'p'\nclipping = { window = 40, block = 10 }",
+        ),
+        (
+            "[studies]\nfiles = 's'\ntolerance = 0.2",
+            "studies.files = 's'\nclipping.tolerance = 0.2",
+        ),
+        (
+            "[answers]\nfile = 'a.csv'\nencoding = 'cp932'\nsheet = 'B'",
+            "answers.file = 'a.csv'\ninput = { encoding = 'shift_jis', sheet = 'B' }",
+        ),
+        (
+            "[elm]\nactivity = 'l.csv'\nalone = true\ndate_order = 'dmy'\n[tasks]\ncount = 7",
+            "elm.activity = 'l.csv'\ninput.date_order = 'dmy'",
+        ),
+        (
+            "answers.file = 'a.csv'\nelm = { activity = 'l.csv', labels = 'k.csv' }",
+            "answers.file = 'a.csv'\nelm = { activity = 'l.csv', labels = 'k.csv', drop = true }",
+        ),
+        ("em.smoothing = 0", "em = { smoothing = 0, method = 'dawid-skene' }"),
+        (
+            "cloak.file = 'p.csv'\n[[sweep]]\nname = 'k'\nagainst = 'cloak.k'\nvary.cloak.k = [2, 3]\nset = { 'privacy.check' = true }",
+            "cloak.file = 'p.csv'\n[[sweep]]\nname = 'k'\nagainst = 'privacy.worker_k'\nvary.privacy.worker_k = [2, 3]\nset.privacy.check = 'answer'",
+        ),
+    ];
+    for (old, new) in cases {
+        let old = Scenario::from_toml(&format!("format = 1\n{old}")).unwrap();
+        let new = Scenario::from_toml(&format!("format = 2\n{new}")).unwrap();
+        let saved = Scenario::from_toml(&old.to_toml()).unwrap();
+        assert!(saved.text().starts_with("format = 2\n"), "{}", saved.text());
+        for read in [&old, &saved] {
+            assert_eq!(read.differences(&new), [], "{}", read.text());
+            assert_eq!((read.study(), read.experiments()), (new.study(), new.experiments()));
+        }
+    }
+}
+
+#[test]
+fn a_migration_keeps_comments_and_the_lines_of_errors() {
+    let saved = frozen("../renamed/release").to_toml();
+    assert!(saved.contains("# Small, since there are four.\nworker_k = 2 # people"), "{saved}");
+    let log =
+        Scenario::from_toml("[tasks]\ncount = 7\n[elm]\nactivity = 'l.csv'\nalone = true").unwrap();
+    assert!(log.to_toml().contains("# count = 7"), "{}", log.to_toml());
+    assert_eq!(refusal("format = 1\n[cloak]\nfile = 'p.csv'\nk = 0\ngrid_m = 5").line(), Some(4));
+    assert!(refusal("format = 2\nprivacy.check = true").remedy().unwrap().contains("answer"));
+}
+
+#[test]
+fn a_scenario_of_format_2_opens() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-2/release.toml");
+    assert_eq!(Scenario::load(path).unwrap().run().unwrap().get("min_group"), Some(2.0));
 }
 
 #[test]

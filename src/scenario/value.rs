@@ -1,6 +1,7 @@
 //! The checked value of one scenario key, and the Rust types that it becomes.
 
 use std::fmt;
+use std::path::Path;
 use strum::VariantArray;
 
 /// A value that has passed its field's checks.
@@ -19,6 +20,15 @@ pub(crate) enum Value {
 }
 
 impl Value {
+    /// One text, or a list of any other number.
+    pub fn of_texts(mut texts: Vec<String>) -> Self {
+        if texts.len() == 1 { Self::Text(texts.remove(0)) } else { Self::List(texts) }
+    }
+
+    pub fn of_paths(paths: &[impl AsRef<Path>]) -> Self {
+        Self::of_texts(paths.iter().map(|path| path.as_ref().display().to_string()).collect())
+    }
+
     /// `None` for a value that is written by leaving its key out.
     pub fn to_toml(&self) -> Option<toml_edit::Value> {
         Some(match self {

@@ -6,7 +6,6 @@ mod features;
 mod hidden;
 mod model;
 mod ridge;
-mod systems;
 mod validation;
 
 pub(crate) use elm::{Elm, ElmParams, HIDDEN_UNITS, LAMBDA_RANGE};

@@ -4,7 +4,6 @@ use nalgebra::{DMatrix, DMatrixView, DVector, Dyn};
 use rayon::prelude::*;
 
 use super::hidden::BLOCK;
-use super::systems::{Shifted, Tridiagonal, solve_once};
 use super::{Features, HiddenLayer};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -18,6 +17,8 @@ const PARTIAL_SUMS: usize = 8;
 
 /// Only the lower triangle of HᵀWH is computed, in panels of this many columns.
 const PANEL: usize = 64;
+
+const SOLVING: &str = "solving for the ELM's weights";
 
 /// The regression of ±1 targets on the hidden layer's outputs.
 pub(super) struct Regression<'a> {
@@ -147,12 +148,12 @@ impl<'a> Regression<'a> {
     fn leave_one_out_errors(&self, path: &Path, progress: &Progress) -> Result<DVector<f64>> {
         progress.begin("choosing the ELM's ridge", self.spammer.len())?;
         let basis = path.basis.map(|entry| entry as f32);
-        let zeros = || DVector::zeros(path.fits.len());
+        let zeros = || DVector::zeros(path.lambdas.len());
         let add = |errors: &mut DVector<f64>, outputs: DMatrix<f32>, targets: DVector<f32>| {
             let rotated = (outputs.transpose() * &basis).cast::<f64>();
             let fitted = &rotated * &path.solutions;
-            for (at, (_, shifted)) in path.fits.iter().enumerate() {
-                for (worker, leverage) in shifted.leverages(&rotated).iter().enumerate() {
+            for (at, leverages) in path.leverages(&rotated).column_iter().enumerate() {
+                for (worker, leverage) in leverages.iter().enumerate() {
                     let residual = f64::from(targets[worker]) - fitted[(worker, at)];
                     errors[at] += (residual / (1.0 - leverage).max(1e-6)).powi(2);
                 }
@@ -190,7 +191,9 @@ fn solve_for(
     lambda: f64,
     progress: &Progress,
 ) -> Result<DVector<f64>> {
-    solve_once(gram, moment, lambda, progress)?.ok_or_else(|| too_small(lambda))
+    progress.begin(SOLVING, 0)?;
+    let ridge = DMatrix::from_diagonal_element(gram.nrows(), gram.nrows(), lambda);
+    (gram + ridge).cholesky().map(|factors| factors.solve(moment)).ok_or_else(|| too_small(lambda))
 }
 
 fn too_small(lambda: f64) -> Error {
@@ -200,21 +203,34 @@ fn too_small(lambda: f64) -> Error {
 
 /// A system's solution for each of `LAMBDAS` that rounding does not outweigh.
 struct Path {
+    /// The eigenvectors, in which each further λ costs little.
     basis: DMatrix<f64>,
-    fits: Vec<(f64, Shifted)>,
-    /// A column for each fit, in that basis.
+    lambdas: Vec<f64>,
+    /// 1 / (eigenvalue + λ), with a column for each λ.
+    shrinkage: DMatrix<f64>,
+    /// A column for each λ, in that basis.
     solutions: DMatrix<f64>,
 }
 
 impl Path {
     fn of(gram: DMatrix<f64>, moment: &DVector<f64>, progress: &Progress) -> Result<Self> {
-        let reduced = Tridiagonal::of(gram, progress)?;
-        let fit = |&lambda: &f64| Some((lambda, reduced.shifted(lambda)?));
-        let fits: Vec<_> = LAMBDAS.iter().filter_map(fit).collect();
-        let (moment, mut solutions) = (reduced.basis.tr_mul(moment), Vec::new());
-        fits.iter().for_each(|fit| solutions.extend(fit.1.solve(moment.clone()).as_slice()));
-        let solutions = DMatrix::from_vec(moment.len(), fits.len(), solutions);
-        Ok(Self { basis: reduced.basis, fits, solutions })
+        progress.begin(SOLVING, 0)?;
+        let eigen = gram.symmetric_eigen();
+        let (values, moment) = (eigen.eigenvalues, eigen.eigenvectors.tr_mul(moment));
+        let lambdas =
+            Vec::from_iter(LAMBDAS.into_iter().filter(|lambda| values.min() + lambda > 0.0));
+        let shrinkage = DMatrix::from_fn(values.len(), lambdas.len(), |row, at| {
+            (values[row] + lambdas[at]).recip()
+        });
+        let solutions = DMatrix::from_fn(values.len(), lambdas.len(), |row, at| {
+            shrinkage[(row, at)] * moment[row]
+        });
+        Ok(Self { basis: eigen.eigenvectors, lambdas, shrinkage, solutions })
+    }
+
+    /// z(G + λI)⁻¹zᵀ for each row z, which is in that basis, with a column for each λ.
+    fn leverages(&self, rows: &DMatrix<f64>) -> DMatrix<f64> {
+        rows.map(|entry| entry * entry) * &self.shrinkage
     }
 
     /// The solution with the least of `errors`, and its λ. Where the data cannot tell two candidates
@@ -222,16 +238,14 @@ impl Path {
     fn best(&self, errors: &DVector<f64>) -> Result<(DVector<f64>, f64)> {
         let best = (0..errors.len()).rev().min_by(|&a, &b| errors[a].total_cmp(&errors[b]));
         let best = best.ok_or_else(|| too_small(LAMBDAS[LAMBDAS.len() - 1]))?;
-        Ok((&self.basis * self.solutions.column(best), self.fits[best].0))
+        Ok((&self.basis * self.solutions.column(best), self.lambdas[best]))
     }
 
     /// The leave-one-out errors of a dual system, in which a worker's residual is their α over
     /// their own entry on the diagonal of the inverse.
     fn dual_errors(&self) -> DVector<f64> {
-        let alphas = &self.basis * &self.solutions;
-        DVector::from_fn(self.fits.len(), |at, _| {
-            alphas.column(at).component_div(&self.fits[at].1.leverages(&self.basis)).norm_squared()
-        })
+        let residuals = (&self.basis * &self.solutions).component_div(&self.leverages(&self.basis));
+        DVector::from_fn(self.lambdas.len(), |at, _| residuals.column(at).norm_squared())
     }
 }
 

@@ -8,7 +8,6 @@ use super::{Elm, ElmParams, Features};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::random::{derive_seed, substream};
-use crate::sorting::Sorting;
 use crate::statistics::{mean, standard_deviation};
 
 /// In a crowd up to this size, the luck of the deal moves scores enough to be worth averaging out.
@@ -31,7 +30,7 @@ pub(crate) fn cross_validate(
         // Dealing the classes out one after the other gives each fold its share of both.
         let mut deck: Vec<_> = (0..spammer.len()).collect();
         deck.shuffle(&mut substream(params.seed, "folds", round));
-        deck.order_by_key(|&worker| spammer[worker]);
+        deck.sort_by_cached_key(|&worker| spammer[worker]);
         let dealt = |held_out: bool| -> Vec<_> {
             let places = (0..deck.len()).filter(|place| (place % folds == fold) == held_out);
             places.map(|place| deck[place]).collect()

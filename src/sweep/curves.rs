@@ -1,11 +1,12 @@
 //! Results as curves, for the figures and the screen alike.
 
 use super::formulas::{Formula, PREDICTED};
-use super::{Column, Estimate, Grid, Results, wording};
-use crate::files::figure::{Bar, Ticks};
+use super::{Column, Grid, Results, wording};
+use crate::files::figure::Ticks;
 use crate::scenario::Value;
 use crate::scenario::experiments::Experiment;
-use crate::sorting::Sorting;
+use crate::statistics::Interval;
+use crate::statistics::Sample;
 
 /// What lies along the horizontal axis.
 #[derive(Debug, Clone, PartialEq)]
@@ -29,8 +30,8 @@ pub(crate) struct Drawing {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Stop {
     pub point: usize,
-    pub x: Bar,
-    pub y: Estimate,
+    pub x: Interval,
+    pub y: Sample,
 }
 
 impl Drawing {
@@ -94,9 +95,9 @@ impl Results {
         let stop = |level| {
             let point = grid.moved(start, along, level);
             let x = match &ticks {
-                Ticks::Round => self.estimate(across?, point)?.bar(),
-                Ticks::At(numbers) => Bar::exactly(numbers[level]),
-                Ticks::Named(_) => Bar::exactly(level as f64),
+                Ticks::Round => self.estimate(across?, point)?.interval(),
+                Ticks::At(numbers) => Interval::exactly(numbers[level]),
+                Ticks::Named(_) => Interval::exactly(level as f64),
             };
             let y = match drawing.baseline {
                 Some((axis, base)) => self.difference(column, point, grid.moved(point, axis, base)),
@@ -106,7 +107,7 @@ impl Results {
         };
         let mut stops: Vec<_> = (0..grid.axes[along].values.len()).filter_map(stop).collect();
         if drawing.against == Against::Key {
-            stops.order_by(|a, b| a.x.value.total_cmp(&b.x.value));
+            stops.sort_by(|a, b| a.x.estimate.total_cmp(&b.x.estimate));
         }
         stops
     }

@@ -104,7 +104,7 @@ impl Results {
         };
         let marks = self.curve(drawing, column, start).into_iter().map(|stop| Mark {
             x: stop.x,
-            y: stop.y.bar(),
+            y: stop.y.interval(),
             label: match drawing.against {
                 Against::Key => String::new(),
                 Against::Metric(_) => wording::value(grid.value(stop.point, drawing.along)),

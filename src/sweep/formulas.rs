@@ -3,6 +3,7 @@
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use crate::crowd::assign::AssignMethod;
+use crate::scenario::{Crowd, Study};
 use crate::scenario::{Scenario, Settings};
 use crate::statistics::ln_choose;
 
@@ -62,8 +63,7 @@ fn voters(scenario: &Scenario) -> Option<(usize, usize)> {
     let Settings { tasks, workers, spammers, .. } = scenario.settings();
     let is_generated = tasks.file.is_none()
         && workers.file.is_none()
-        && !scenario.has_real_answers()
-        && scenario.has_crowd();
+        && *scenario.study() == Study::Crowd(Crowd::Simulated);
     let are_alike = workers.error_spread == 0.0 && workers.error_rate.iter().all(|&r| r <= 0.5);
     if !(is_generated && are_alike && tasks.classes == 2) {
         return None;

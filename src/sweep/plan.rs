@@ -5,14 +5,14 @@ use std::cell::LazyCell;
 use super::formulas::Formula;
 use super::runner::in_parallel;
 use super::{Grid, RunId};
-use crate::campaign::{self, AnswerSource};
 use crate::error::{Error, Result};
 use crate::metrics::{Metrics, Name};
-use crate::pipeline::{Cache, Inputs, Stage};
 use crate::progress::Progress;
 use crate::report::measure;
 use crate::scenario::experiments::{Change, Experiment};
-use crate::scenario::{Field, Scenario, Value};
+use crate::scenario::{Field, Images, Scenario, Study, Value};
+use crate::study::campaign;
+use crate::study::crowd::{Cache, Inputs, Stage};
 use crate::text::closest;
 
 #[derive(Debug)]
@@ -27,7 +27,7 @@ pub(crate) struct Plan {
 impl Plan {
     pub fn new(scenario: &Scenario, experiment: Experiment) -> Result<Self> {
         experiment.check()?;
-        if scenario.has_real_images() {
+        if matches!(scenario.study(), Study::Clipping(Images::Photos(_) | Images::Results(_))) {
             return Err(Error::new("a study of real images has nothing to sweep")
                 .with_remedy("the Clipping view lists other windows, and `crowdveil measure` compares their results"));
         }
@@ -46,7 +46,7 @@ impl Plan {
         for formula in plan.experiment.plot.iter().filter_map(|name| Formula::named(name)) {
             if plan.points.iter().all(|point| formula.accuracy(point).is_none()) {
                 let cause = format!("{} does not hold for this scenario", formula.name());
-                let remedy = format!("choose what to draw with --plot, or use {}", Formula::NEEDS);
+                let remedy = format!("choose something else to plot, or use {}", Formula::NEEDS);
                 return Err(Error::new(cause).with_remedy(remedy));
             }
         }
@@ -77,14 +77,13 @@ impl Plan {
     /// A warning for each key, varied or set, that has no bearing at any point of the grid.
     pub fn idle_keys(&self) -> Vec<String> {
         let is_varied = |field: &Field| self.grid.axes.iter().any(|axis| axis.key == field.key());
-        let fields = self
-            .base
-            .entries()
-            .filter(|(field, value)| is_varied(field) || **value != field.default_value());
+        let fields = self.base.entries().filter(|(field, _)| {
+            is_varied(field) || self.base.changed_fields().any(|it| it == *field)
+        });
         // Only the answers can tell whether their own columns place the tasks.
         let has_places = LazyCell::new(|| {
-            let read = |source| campaign::read(&source, &Progress::default());
-            let source = AnswerSource::of(&self.base).filter(|source| source.places.is_none());
+            let read = |source| campaign::read(source, &Progress::default());
+            let source = self.base.study().answers().filter(|source| source.places.is_none());
             source.map(read).is_none_or(|read| read.is_ok_and(|read| read.0.places.is_some()))
         });
         let everywhere = |field: &Field| {

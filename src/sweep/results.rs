@@ -5,10 +5,11 @@ use std::sync::Arc;
 use strum::VariantArray;
 
 use super::formulas::{Formula, PREDICTED};
-use super::sheet::Sheet;
-use super::{Estimate, Plan, RunId};
+use super::run_table::RunTable;
+use super::{Plan, RunId};
 use crate::error::Result;
 use crate::metrics::{Metric, Metrics};
+use crate::statistics::Sample;
 
 /// What our own rows are called beside those of other methods.
 pub(super) const OURS: &str = "crowdveil";
@@ -17,7 +18,7 @@ pub(super) const OURS: &str = "crowdveil";
 pub(crate) struct Results {
     plan: Arc<Plan>,
     /// Ours first.
-    methods: Vec<(String, Sheet)>,
+    methods: Vec<(String, RunTable)>,
 }
 
 /// One metric of one method.
@@ -36,7 +37,7 @@ impl Column {
 impl Results {
     /// Results without a run yet.
     pub fn new(plan: Arc<Plan>) -> Self {
-        let mut methods = vec![(OURS.to_owned(), Sheet::default())];
+        let mut methods = vec![(OURS.to_owned(), RunTable::default())];
         let plot = &plan.experiment.plot;
         let is_wanted = |formula: &Formula| match plot.is_empty() {
             true => *formula == Formula::Honest,
@@ -45,7 +46,7 @@ impl Results {
         for formula in Formula::VARIANTS.iter().copied().filter(is_wanted) {
             let values: Vec<_> =
                 plan.points().iter().map(|point| formula.accuracy(point)).collect();
-            let mut sheet = Sheet::default();
+            let mut sheet = RunTable::default();
             for (run, value) in plan.grid.runs().filter_map(|run| Some((run, values[run.point]?))) {
                 sheet.insert_cells(run, [(PREDICTED, Metric::from(value))].into_iter());
             }
@@ -58,7 +59,7 @@ impl Results {
         &self.plan
     }
 
-    pub fn runs(&self) -> &Sheet {
+    pub fn runs(&self) -> &RunTable {
         &self.methods[0].1
     }
 
@@ -76,7 +77,7 @@ impl Results {
     }
 
     /// Replaces the metrics of `rows` for the method called `name`, which keeps any others.
-    pub(super) fn replace(&mut self, name: &str, mut rows: Sheet) {
+    pub(super) fn replace(&mut self, name: &str, mut rows: RunTable) {
         if let Some((_, earlier)) = self.methods.iter().find(|method| method.0 == name) {
             rows.add_other_columns(earlier);
         }
@@ -85,19 +86,19 @@ impl Results {
     }
 
     /// Adds rows to the method called `name`.
-    pub(super) fn absorb(&mut self, name: &str, rows: Sheet) {
+    pub(super) fn absorb(&mut self, name: &str, rows: RunTable) {
         let known = self.methods.iter().position(|method| method.0 == name);
         let index = known.unwrap_or_else(|| {
             // In order of name, so that the files do not depend on the order of scoring.
             let index = self.methods.len() - self.outside().filter(|other| other.0 > name).count();
-            self.methods.insert(index, (name.to_owned(), Sheet::default()));
+            self.methods.insert(index, (name.to_owned(), RunTable::default()));
             index
         });
         self.methods[index].1.absorb(rows, self.plan.grid.repeats);
     }
 
     /// The methods that were scored from outside.
-    pub(super) fn outside(&self) -> impl Iterator<Item = (&str, &Sheet)> {
+    pub(super) fn outside(&self) -> impl Iterator<Item = (&str, &RunTable)> {
         let others = self.methods.iter().skip(1).map(|(name, sheet)| (name.as_str(), sheet));
         others.filter(|method| Formula::named(method.0).is_none())
     }
@@ -135,14 +136,14 @@ impl Results {
     }
 
     /// The mean at `point`, over the runs that have a value.
-    pub fn estimate(&self, column: Column, point: usize) -> Option<Estimate> {
+    pub fn estimate(&self, column: Column, point: usize) -> Option<Sample> {
         let repeats = 0..self.plan.grid.repeats;
-        Estimate::of(repeats.filter_map(|repeat| self.number(column, RunId { point, repeat })))
+        Sample::of(repeats.filter_map(|repeat| self.number(column, RunId { point, repeat })))
     }
 
     /// The mean at `point` less that at `baseline`, paired seed by seed.
-    pub fn difference(&self, column: Column, point: usize, baseline: usize) -> Option<Estimate> {
-        Estimate::of((0..self.plan.grid.repeats).filter_map(|repeat| {
+    pub fn difference(&self, column: Column, point: usize, baseline: usize) -> Option<Sample> {
+        Sample::of((0..self.plan.grid.repeats).filter_map(|repeat| {
             let at = |point| self.number(column, RunId { point, repeat });
             Some(at(point)? - at(baseline)?)
         }))

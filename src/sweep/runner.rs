@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use crate::error::{Error, Result};
-use crate::pipeline::Cache;
 use crate::progress::Progress;
+use crate::study::crowd::Cache;
 
 /// How soon a cancellation reaches the runs that are under way.
 const POLL: Duration = Duration::from_millis(20);

@@ -2,8 +2,8 @@
 
 use crate::aggregate::Method;
 use crate::metrics::Name;
-use crate::scenario::Scenario;
 use crate::scenario::experiments::{Axis, Change, Experiment};
+use crate::scenario::{Crowd, Scenario, Study};
 
 /// Its name, what it shows, and its varied keys with their values as typed.
 fn experiment(name: &str, description: &str, vary: &[(&str, &str)]) -> Option<Experiment> {
@@ -43,64 +43,79 @@ fn stress_test(scenario: &Scenario, places: usize) -> Option<Experiment> {
 pub(crate) fn suggestions(scenario: &Scenario, places: Option<usize>) -> Vec<Experiment> {
     let settings = scenario.settings();
     // `or` refuses more than two classes, and a file has yet to say how many it has.
-    let is_binary = !scenario.has_real_answers() && settings.tasks.classes == 2;
+    let is_binary = scenario.study().answers().is_none() && settings.tasks.classes == 2;
     let methods = Method::ALL.iter().filter(|&&method| is_binary || method != Method::Or);
     let methods = listed(methods);
     let methods =
         experiment("methods", "How the aggregation methods compare", &[("em.method", &methods)]);
     let mut all = Vec::new();
-    if scenario.has_real_answers() {
-        let smoothing = [("em.smoothing", "0,0.25,0.5,1,2,4")];
-        let smoothing = experiment("smoothing", "How much smoothing matters", &smoothing);
-        // Real answers are the same on every seed.
-        let once = |experiment| Experiment { repeats: 1, ..experiment };
-        all.extend([
-            places.and_then(|places| stress_test(scenario, places)),
-            methods.map(once),
-            smoothing.map(once),
-        ]);
-    } else if scenario.is_points_only() {
-        let k = experiment(
-            "k",
-            "What a larger k costs in the size of the boxes",
-            &[("cloak.k", "2,5,10,20,50")],
-        );
-        let plot = vec![Name::MedianDiagonalKm.as_str().to_owned()];
-        all.push(k.map(|experiment| Experiment { repeats: 1, plot, ..experiment }));
-    } else if scenario.has_crowd() {
-        let doublings =
-            |end: usize| listed((0..8).map(|power| 1 << power).take_while(|&k| k <= end.max(1)));
-        let (k, worker_k) =
-            (doublings(settings.tasks.count / 2) + ",all", doublings(settings.workers.count));
-        let spammers = [("privacy.k", "1,all"), ("spammers.ratio", "0:0.6:0.1")];
-        let on_cloaks = |experiment| Experiment {
-            set: Change::typed("assignment.positions", "cloaked").into_iter().collect(),
-            ..experiment
-        };
-        all.extend([
-            experiment("k", "What hiding an answer's place costs", &[("privacy.k", &k)]),
-            experiment(
-                "spammers",
-                "What spammers cost, with exact places and with none",
-                &spammers,
-            ),
-            experiment("answers", "What more answers buy", &[("tasks.answers_per_task", "1:11:2")]),
-            experiment(
-                "worker k",
-                "What assigning on cloaks costs",
-                &[("privacy.worker_k", &worker_k)],
-            )
-            .map(on_cloaks),
-            experiment(
-                "disguise",
-                "When the ELM stops seeing spammers",
-                &[("spammers.disguise", "0:1:0.2")],
-            )
-            .filter(|_| settings.elm.enabled),
-            methods,
-        ]);
+    match scenario.study() {
+        Study::Crowd(Crowd::Answers(_)) => {
+            let smoothing = [("em.smoothing", "0,0.25,0.5,1,2,4")];
+            let smoothing =
+                experiment("smoothing", "How much smoothing matters to Dawid-Skene", &smoothing)
+                    .map(|it| Experiment {
+                        set: Change::typed("em.method", "dawid-skene").into_iter().collect(),
+                        ..it
+                    });
+            // Real answers are the same on every seed.
+            let once = |experiment| Experiment { repeats: 1, ..experiment };
+            all.extend([
+                places.and_then(|places| stress_test(scenario, places)),
+                methods.map(once),
+                smoothing.map(once),
+            ]);
+        }
+        Study::Release(_) => {
+            let k = experiment(
+                "k",
+                "What a larger k costs in the size of the boxes",
+                &[("privacy.worker_k", "2,5,10,20,50")],
+            );
+            let plot = vec![Name::MedianDiagonalKm.as_str().to_owned()];
+            all.push(k.map(|experiment| Experiment { repeats: 1, plot, ..experiment }));
+        }
+        Study::Crowd(Crowd::Simulated) => {
+            let doublings = |end: usize| {
+                listed((0..8).map(|power| 1 << power).take_while(|&k| k <= end.max(1)))
+            };
+            let (k, worker_k) =
+                (doublings(settings.tasks.count / 2) + ",all", doublings(settings.workers.count));
+            let spammers = [("privacy.k", "1,all"), ("spammers.ratio", "0:0.6:0.1")];
+            let on_cloaks = |experiment| Experiment {
+                set: Change::typed("assignment.positions", "cloaked").into_iter().collect(),
+                ..experiment
+            };
+            all.extend([
+                experiment("k", "What hiding an answer's place costs", &[("privacy.k", &k)]),
+                experiment(
+                    "spammers",
+                    "What spammers cost, with exact places and with none",
+                    &spammers,
+                ),
+                experiment(
+                    "answers",
+                    "What more answers buy",
+                    &[("tasks.answers_per_task", "1:11:2")],
+                ),
+                experiment(
+                    "worker k",
+                    "What assigning on cloaks costs",
+                    &[("privacy.worker_k", &worker_k)],
+                )
+                .map(on_cloaks),
+                experiment(
+                    "disguise",
+                    "When the ELM stops seeing spammers",
+                    &[("spammers.disguise", "0:1:0.2")],
+                )
+                .filter(|_| settings.elm.enabled),
+                methods,
+            ]);
+        }
+        Study::Crowd(Crowd::Activity) | Study::Clipping(_) => {}
     }
-    if scenario.has_section("clipping") {
+    if scenario.simulates_clipping() {
         // A window is a multiple of two blocks.
         let windows = listed([1, 2, 3, 4, 6].map(|pairs| 2 * pairs * settings.clipping.block));
         let window =

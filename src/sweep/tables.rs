@@ -2,8 +2,9 @@
 
 use std::io;
 
-use super::{Column, Estimate, Results, wording};
+use super::{Column, Results, wording};
 use crate::files::output::{Csv, Typeset};
+use crate::statistics::Sample;
 use crate::text::{counted, fixed};
 
 impl Results {
@@ -39,22 +40,21 @@ impl Results {
         let figures = |&column: &Column| {
             let estimates: Vec<_> =
                 (0..grid.points()).map(|point| self.estimate(column, point)).collect();
-            let widest =
-                estimates.iter().flatten().filter_map(Estimate::margin).fold(0.0, f64::max);
+            let widest = estimates.iter().flatten().filter_map(Sample::margin).fold(0.0, f64::max);
             // The widest interval keeps two significant digits.
             let decimals = if widest > 0.0 {
                 (1.0 - widest.log10().floor()).clamp(0.0, 6.0) as usize
             } else {
                 3
             };
-            let figure =
-                |estimate: Option<Estimate>| match estimate.map(|it| (it.mean, it.margin())) {
-                    None => "–".to_owned(),
-                    Some((mean, Some(margin))) if widest > 0.0 => {
-                        format!("{} ± {margin:.decimals$}", fixed(mean, decimals))
-                    }
-                    Some((mean, _)) => fixed(mean, decimals),
-                };
+            let figure = |estimate: Option<Sample>| match estimate.map(|it| (it.mean, it.margin()))
+            {
+                None => "–".to_owned(),
+                Some((mean, Some(margin))) if widest > 0.0 => {
+                    format!("{} ± {margin:.decimals$}", fixed(mean, decimals))
+                }
+                Some((mean, _)) => fixed(mean, decimals),
+            };
             estimates.into_iter().map(figure).collect::<Vec<_>>()
         };
         let figures: Vec<_> = columns.iter().map(figures).collect();
@@ -81,7 +81,7 @@ impl Results {
         &self,
         baseline: Option<&str>,
         csv: &mut Csv,
-        estimate: impl Fn(Column, usize) -> Option<Estimate>,
+        estimate: impl Fn(Column, usize) -> Option<Sample>,
     ) -> io::Result<()> {
         let (grid, columns) = (&self.plan().grid, self.columns().collect::<Vec<_>>());
         let keys = grid.axes.iter().map(|axis| axis.key.as_str());
@@ -98,7 +98,7 @@ impl Results {
                 // A formula is exact, and no run went into it.
                 let measured = Some(estimate).filter(|_| !self.is_formula(column));
                 csv.optional(measured.map(|estimate| estimate.runs)).value(estimate.mean);
-                for figure in [|e: &Estimate| e.deviation, Estimate::low, Estimate::high] {
+                for figure in [|e: &Sample| e.deviation, Sample::low, Sample::high] {
                     csv.optional(measured.as_ref().and_then(figure));
                 }
                 csv.end_row()?;

@@ -8,6 +8,7 @@ use super::commands;
 use super::keys::{self, About, Key};
 use super::look::theme;
 use super::session::Session;
+use super::session::ViewId;
 use super::session::narration::{self, Trouble};
 use super::views::{self, AnyView, Tab};
 use super::widgets::{Pen, Spot, bar, take_bottom};
@@ -45,7 +46,7 @@ fn tab_button(tab: &Tab, is_shown: bool, spacing: Spacing) -> Button<'static> {
 pub(super) fn draw_header(pen: &mut Pen, row: Rect, session: &Session) {
     const ROOM_FOR_A_NAME: usize = 12;
     let offered: Vec<_> = views::tabs()
-        .filter(|tab| tab.id == session.view || (tab.suits)(session.scenario()))
+        .filter(|tab| tab.id == session.view || session.profile().offers(tab.id))
         .collect();
     let spaced = |spacing| {
         Vec::from_iter(offered.iter().map(|tab| tab_button(tab, tab.id == session.view, spacing)))
@@ -135,10 +136,10 @@ pub(super) fn draw_view_hints(
 ) {
     let [mut timeline, panes, scenario, program] =
         commands::groups().map(|group| keys::describe(&group.1));
-    let open = session.scenario();
+    let profile = session.profile();
     let own = view.keys_here(view_area, session);
-    let steps = view.steps() && !open.is_points_only() && !open.is_log_only();
-    let has_halves = view.follows_timeline() && open.has_crowd();
+    let steps = view.steps() && (profile.has_run() || profile.is_all_in(ViewId::Clipping));
+    let has_halves = view.follows_timeline() && profile.has_run();
     timeline.retain(|about| steps && (has_halves || about.hint != "half"));
     let (finding, always) = program.split_at(program.len() - 3);
     let last = fitting(always, row.width.into());

@@ -10,7 +10,7 @@ use super::session::{Page, Step, ViewId};
 use super::views::AnyView;
 use super::widgets::row_keys;
 use super::{dialogs, editor, views};
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Command {
@@ -145,10 +145,12 @@ pub(super) fn keys_for_help(view: &str) -> Vec<(String, Vec<About>)> {
     groups.retain(|(scope, keys)| {
         !keys.is_empty() && (*scope == this_view || !scope.ends_with(" view"))
     });
-    sort_by_number(&mut groups, |(scope, _)| match scope {
-        _ if scope == first => 0.0,
-        _ if *scope == this_view => 1.0,
-        _ => 2.0,
+    groups.sort_by_cached_key(|(scope, _)| {
+        sort_key(match scope {
+            _ if scope == first => 0.0,
+            _ if *scope == this_view => 1.0,
+            _ => 2.0,
+        })
     });
     groups
 }

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use super::app::{App, Control};
 use super::jobs::{Jobs, give_way_to_keys};
 use super::look::Look;
-use super::session::memory::Visits;
-use super::session::{Session, recovery};
+use super::session::Session;
+use super::session::memory::VisitStore;
 use super::terminal::{self, Event, Screen};
 use crate::error::{Error, Result};
 use crate::scenario::Scenario;
@@ -31,13 +31,9 @@ pub(crate) struct Start<'a> {
     pub resume: Option<Flags<'a>>,
 }
 
-fn visits() -> Option<Visits> {
-    recovery::default_folder().map(|folder| Visits(folder.with_file_name("visits")))
-}
-
 /// The scenario of the latest visit to any file.
 pub(crate) fn last_opened() -> Result<Option<Scenario>> {
-    visits().map_or(Ok(None), |visits| visits.last_opened())
+    VisitStore::of_user().map_or(Ok(None), |visits| visits.last_opened())
 }
 
 /// Runs the workbench until the user quits or the terminal goes away.
@@ -48,10 +44,9 @@ pub(crate) fn open(scenario: Scenario, Start { look, has_mouse, resume }: Start)
     let (sender, events) = mpsc::channel();
     let waker = sender.clone();
     let jobs = Jobs::new(move || drop(waker.send(Event::Wake)));
-    let mut app =
-        App::new(Session::new(scenario, jobs, recovery::default_folder().as_deref()), look);
+    let mut app = App::new(Session::new(scenario, jobs, VisitStore::of_user()), look);
     app.has_mouse = has_mouse;
-    visits().into_iter().for_each(|visits| app.remember_in(visits, resume.is_some()));
+    VisitStore::of_user().into_iter().for_each(|visits| app.remember_in(visits, resume.is_some()));
     if let Some(flags) = resume {
         app.session.apply(flags(app.session.scenario())?);
     }

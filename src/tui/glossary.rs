@@ -44,12 +44,12 @@ const TERMS: &[(&str, &[&str], &str)] = &[
 /// A newcomer meets these first, so they are explained wherever the question is asked.
 const BASICS: [&str; 5] = ["EM", "ELM", "bits", "θ", "collusion"];
 
-type Entry = (&'static str, &'static str);
+type Term = (&'static str, &'static str);
 
 /// The terms that `text` uses, in its order, and then the basic ones that it does not.
-pub(super) fn explain(text: &str) -> [Vec<Entry>; 2] {
+pub(super) fn explain(text: &str) -> [Vec<Term>; 2] {
     let text = text.to_lowercase();
-    let mut used: Vec<Entry> = Vec::new();
+    let mut used: Vec<Term> = Vec::new();
     for word in text.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)) {
         let term = TERMS.iter().find(|term| term.1.contains(&word)).map(|term| (term.0, term.2));
         used.extend(term.filter(|term| !used.contains(term)));

@@ -3,8 +3,9 @@
 use std::any::Any;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::mpsc::{self, Receiver};
 use std::thread::JoinHandle;
 
 use crate::error::{Error, Result};
@@ -40,20 +41,20 @@ impl Jobs {
         Job { outcome: self.launch(work, progress.clone()), progress, kind: PhantomData }
     }
 
-    fn launch(&self, work: Work, progress: Progress) -> Mailbox<Outcome> {
-        let outcome = Mailbox::default();
-        let (jobs, outbox) = (self.clone(), outcome.clone());
+    fn launch(&self, work: Work, progress: Progress) -> Receiver<Outcome> {
+        let (failed, outcome) = mpsc::channel();
+        let (jobs, outbox) = (self.clone(), failed.clone());
         self.running.fetch_add(1, SeqCst);
         let run = move || {
             give_way_to_keys();
             let result = catch_unwind(AssertUnwindSafe(|| work(&progress)));
-            outbox.post(result.unwrap_or_else(|panic| Err(crashed(&*panic))));
+            _ = outbox.send(result.unwrap_or_else(|panic| Err(crashed(&*panic))));
             jobs.running.fetch_sub(1, SeqCst);
             (jobs.wake)();
         };
         if let Err(error) = start_thread("job", Box::new(run)) {
             self.running.fetch_sub(1, SeqCst);
-            outcome.post(Err(Error::new(format!("cannot start a thread: {error}"))));
+            _ = failed.send(Err(Error::new(format!("cannot start a thread: {error}"))));
         }
         outcome
     }
@@ -67,33 +68,6 @@ pub(super) fn start_thread(
     std::thread::Builder::new().name(name.into()).spawn(work)
 }
 
-/// What one thread leaves for another, which never waits for it. A channel would do the same with
-/// tens of kilobytes of code for each type. Clones share the contents.
-pub(crate) struct Mailbox<T>(Arc<Mutex<Vec<T>>>);
-
-impl<T> Mailbox<T> {
-    pub fn post(&self, item: T) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(item);
-    }
-
-    /// Everything that has come since the last time, the oldest first.
-    pub fn take(&self) -> Vec<T> {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-}
-
-impl<T> Default for Mailbox<T> {
-    fn default() -> Self {
-        Self(Arc::default())
-    }
-}
-
-impl<T> Clone for Mailbox<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}
-
 fn crashed(panic: &(dyn Any + Send)) -> Error {
     let message =
         panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
@@ -104,14 +78,14 @@ fn crashed(panic: &(dyn Any + Send)) -> Error {
 /// A running computation. Dropping it cancels the work, so a stale result never arrives.
 pub(crate) struct Job<T> {
     progress: Progress,
-    outcome: Mailbox<Outcome>,
+    outcome: Receiver<Outcome>,
     kind: PhantomData<T>,
 }
 
 impl<T: 'static> Job<T> {
     /// The outcome, once.
     pub fn poll(&self) -> Option<Result<T>> {
-        let outcome = self.outcome.take().pop()?;
+        let outcome = self.outcome.try_recv().ok()?;
         outcome.map(|value| value.downcast().ok().map(|value| *value)).transpose()
     }
 }
@@ -200,8 +174,6 @@ pub(super) fn give_way_to_keys() {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::mpsc::{self, Receiver};
-
     use super::*;
 
     fn jobs() -> (Jobs, Receiver<()>) {
@@ -237,7 +209,7 @@ mod tests {
     fn a_job_that_still_runs_never_shows_a_hundred_percent() {
         let job = Job::<()> {
             progress: Progress::default(),
-            outcome: Mailbox::default(),
+            outcome: mpsc::channel().1,
             kind: PhantomData,
         };
         job.progress.begin("training", 1000).unwrap();

@@ -1,11 +1,11 @@
 //! Assignment on a generated city. Cloaking is in the public API.
 
-use crate::campaign::build_world;
 use crate::crowd::assign::{AssignParams, assign};
 use crate::crowd::world::World;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::scenario::Scenario;
+use crate::study::campaign::build_world;
 
 /// The tasks and workers of a scenario, ready to be assigned.
 pub struct City {

@@ -169,7 +169,7 @@ fn an_earlier_manifest_is_never_overwritten() {
     let manifest = folder.read("out/manifest.csv");
     assert_mentions(&folder.refusal(&CLIP), &["already holds"]);
     assert_eq!(folder.read("out/manifest.csv"), manifest);
-    assert_eq!(entries(&folder, "out"), ["batches.csv", "manifest.csv", "mosaics"]);
+    assert_eq!(entries(&folder, "out"), ["batches.csv", "manifest.csv", "mosaics", "summary.json"]);
 }
 
 #[test]
@@ -275,7 +275,7 @@ fn measure_matches_hand_worked_cases_and_reports_lone_instances() {
     let named = folder.json(&[&both[..], &["--results", "yes,no,unsure"]].concat());
     assert_near(&named["task_information_loss"], 0.6 * 1.5_f64.log2() - 0.2);
     let refusal = folder.refusal(&[&both[..], &["--secrets", "run,cook"]].concat());
-    assert_mentions(&refusal, &["guesses.csv:4", "`fish` is not among --secrets"]);
+    assert_mentions(&refusal, &["guesses.csv:4", "`fish` is not among the possible secrets"]);
 }
 
 #[test]

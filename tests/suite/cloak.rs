@@ -280,7 +280,6 @@ fn bad_input_names_the_row_and_bad_usage_exits_with_2() {
         assert!(!folder.path("out").exists());
     }
     for flags in [
-        "",
         "-k 0",
         "-k 2 --epsilon 1",
         "-k 2 --method laplace",

@@ -187,10 +187,7 @@ fn every_format_of_one_file_gives_the_same_boxes() {
     let folder = Folder::new();
     let point = r#"<trkpt lat="51.5" lon="-0.1"/>"#;
     folder.write("run.gpx", format!("<gpx><trk><trkseg>{point}{point}</trkseg></trk></gpx>"));
-    assert_mentions(
-        &folder.refusal(&["cloak", "run.gpx", "-k", "2"]),
-        &["--person-column \"track\""],
-    );
+    assert_mentions(&folder.refusal(&["cloak", "run.gpx", "-k", "2"]), &["--person-column track"]);
 }
 
 #[test]

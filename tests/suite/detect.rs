@@ -82,8 +82,8 @@ fn bad_labels_and_unsuitable_models_are_explained() {
     let folder = timed_crowd();
     folder.run(&[TRAIN, &["--save-model", "elm.json"]].concat());
     let other_features =
-        folder.refusal(&["detect", "times.csv", "--model", "elm.json", "--features", "line"]);
-    assert_mentions(&other_features, &["elm.json", "`summary` features, not `line`"]);
+        folder.run(&["detect", "times.csv", "--model", "elm.json", "--features", "line"]).stderr;
+    assert_mentions(&other_features, &["elm.features has no effect", "the saved model"]);
     folder.write("seconds.csv", "worker,seconds\na,3\n");
     assert_mentions(
         &folder.refusal(&["detect", "seconds.csv", "--model", "elm.json"]),

@@ -252,7 +252,7 @@ fn a_scenario_makes_the_same_choices_as_the_flags() {
                     no_answer = '?'\nexcluded = ['c']\n[elm]\nenabled = false\n";
     folder.write("job/s.toml", scenario).run(&["run", "job/s.toml", "--out", "out"]);
     let flags = "aggregate job/a.txt --columns worker,task,label --no-answer ? \
-                 --exclude-workers x.txt --method dawid-skene";
+                 --exclude-workers x.txt";
     let labels = folder.run(&flags.split(' ').collect::<Vec<_>>()).stdout;
     assert_eq!(column(&labels, "answers"), ["2", "1"]);
     assert_eq!(folder.read("out/labels.csv"), labels);

@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// From the top down. A module that is not listed is a foundation, below them all.
-const LAYERS: [&[&str]; 7] = [
+const LAYERS: [&[&str]; 6] = [
     &["cli", "tui", "unstable"],
     &["sweep"],
     &["report"],
-    &["pipeline", "release", "clip_study"],
-    &["campaign"],
+    &["study"],
     &["scenario", "files"],
     MODELS,
 ];
@@ -118,6 +117,34 @@ fn imports_point_down_and_models_keep_to_themselves() {
             );
         }
     });
+}
+
+/// A message below the front ends names a key, which a command shows as its flag. It may also give a
+/// whole command. Only the `try:` lines of `files/answers` are made of flags.
+#[test]
+fn lower_layers_name_no_flags() {
+    let writes_commands = [
+        "cli",
+        "tui",
+        "files/answers/keys.rs",
+        "files/answers/options.rs",
+        "study/clipping/quote.rs",
+    ];
+    let mut named = Vec::new();
+    each_source(&mut |path, text| {
+        let is_flag =
+            |(at, _): (usize, _), line: &str| line[at + 2..].starts_with(char::is_lowercase);
+        let lines = text
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//") && !line.contains("crowdveil "));
+        let lines = lines.filter(|line| line.match_indices("--").any(|found| is_flag(found, line)));
+        if path.extension() == Some("rs".as_ref())
+            && !writes_commands.iter().any(|home| path.starts_with(home))
+        {
+            named.extend(lines.map(|line| format!("{}: {}", path.display(), line.trim())));
+        }
+    });
+    assert!(named.is_empty(), "{named:#?}");
 }
 
 #[test]

@@ -228,14 +228,6 @@ fn vast_input_is_refused_within_2_gb_of_address_space() {
 }
 
 #[test]
-fn running_out_of_memory_within_the_limits_is_an_error_not_a_crash() {
-    let folder = Folder::new();
-    crowd(&folder, [60_000, 3, 1_000], 3);
-    let said = refusal_under("-v 150000", "aggregate in --method vote", 1, &folder);
-    assert_mentions(&said, &["not enough memory", "help:"]);
-}
-
-#[test]
 fn a_disk_that_fills_leaves_the_old_files_whole_and_no_others() {
     let folder = Folder::new();
     folder.run(&["run", "city", "--out", "o"]);

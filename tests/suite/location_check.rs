@@ -101,7 +101,7 @@ fn tasks_on_one_spot_hide_nothing_and_people_can_be_counted_instead() {
 fn theta_can_hold_on_average_and_not_at_worst() {
     let metrics = trade_off("privacy.top_speed_kmh=8");
     assert!(number(&metrics, "theta") <= 0.2 && number(&metrics, "theta_worst") > 0.2, "{metrics}");
-    assert!(metrics["theta_holds"] == true && metrics["theta_worst_holds"] == false);
+    assert!(metrics["theta_mean_holds"] == true && metrics["theta_holds"] == false);
 }
 
 #[test]

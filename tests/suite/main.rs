@@ -10,6 +10,7 @@ mod cloak_claims;
 mod contract;
 mod decisions;
 mod detect;
+mod doors;
 mod field;
 #[cfg(unix)]
 mod guides;
@@ -21,11 +22,11 @@ mod limits;
 mod location_check;
 #[cfg(unix)]
 mod pty;
-mod released;
 mod review;
 mod scenarios;
 #[cfg(target_os = "linux")]
 mod ssh;
+mod stored;
 mod support;
 mod sweep;
 #[cfg(unix)]

@@ -103,8 +103,6 @@ fn checks_that_cannot_be_meant_are_refused_with_their_line() {
         folder.write("checks.csv", format!("task,label,queue\n{rows}\n"));
         assert_mentions(&folder.refusal(&words("aggregate a.csv --checks checks.csv")), &parts);
     }
-    folder.write("checks.csv", "task,label,checks_format\nt1,cat,2\n");
-    assert_mentions(&folder.refusal(&words("aggregate a.csv --checks checks.csv")), &["format 2"]);
     assert_mentions(
         &folder.run(&words("aggregate a.csv --checks new.csv")).stderr,
         &["does not exist"],

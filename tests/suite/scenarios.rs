@@ -188,7 +188,7 @@ fn files_left_by_an_earlier_run_are_named_and_kept() {
     let again = folder.run(&["run", "city", "--set", "elm.enabled=false", "--out", "o"]);
     assert_mentions(
         &again.stderr,
-        &["elm.csv, roc.csv, activity.csv, spammers.csv from an earlier run"],
+        &["elm.csv, roc.csv, activity.csv, spammers.csv", "from an earlier run"],
     );
     assert!(folder.path("o/elm.csv").exists());
 }
@@ -202,7 +202,7 @@ fn a_setting_that_cannot_have_its_effect_earns_a_warning() {
         .write("s.toml", "answers.file = 'a.csv'");
     let sweep = |vary| said(&["sweep", "s.toml", "--repeats=1", "--vary", vary]);
     assert_mentions(&sweep("privacy.k=1,6"), &["privacy.k has no effect"]);
-    assert!(!sweep("em.smoothing=0,1").contains("warning"));
+    assert!(!sweep("em.max_iterations=0,1").contains("warning"));
     let run = said(&["run", "full-matrix", "--json", "--set", "privacy.worker_k=1000"]);
     assert_mentions(&run, &["only 10 workers to hide among"]);
     folder.write("b.csv", "task,label\n1,1.0\n");

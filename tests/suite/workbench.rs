@@ -166,7 +166,7 @@ fn pasted_lines_are_text_with_or_without_brackets() {
     let mut pty = Pty::workbench(&folder, &["s.toml"]);
     pty.send("\x1b[200~q\rq\x1b[201~").send("e\x1b[200~# quiet\r\nseed = 7\r\x1b[201~");
     pty.send("# queue\nname = 'q'\n").send("\x13").wait_for("saved");
-    assert_eq!(folder.read("s.toml"), "format = 1\n# quiet\nseed = 7\n# queue\nname = 'q'\n");
+    assert_eq!(folder.read("s.toml"), "format = 2\n# quiet\nseed = 7\n# queue\nname = 'q'\n");
 }
 
 #[test]
@@ -287,13 +287,10 @@ fn state_is_private_and_a_relative_state_folder_is_ignored() {
     use std::os::unix::fs::PermissionsExt;
     let folder = Folder::new();
     let state = folder.path(".local/state/crowdveil");
-    // As an earlier release left it.
-    std::fs::create_dir_all(state.join("recovery")).unwrap();
-    std::fs::set_permissions(state.join("recovery"), PermissionsExt::from_mode(0o755)).unwrap();
     let mut pty = stepped_with(&folder, &[], ("XDG_STATE_HOME", "relative"));
     pty.send(RIGHT).wait_for("city*").hang_up().wait_for_exit();
     assert!(!folder.path("relative").exists());
-    for kept in ["recovery", "visits"].map(|name| state.join(name)) {
+    for kept in [state.clone(), state.join("visits")] {
         assert!(kept.read_dir().unwrap().next().is_some(), "{kept:?} is empty");
         assert_eq!(kept.metadata().unwrap().permissions().mode() & 0o077, 0, "{kept:?}");
     }

@@ -1,10 +1,10 @@
 //! Measuring one worker against the others.
 
 use super::reference::{Panel, Reference};
-use crate::aggregate::interval::Interval;
 use crate::aggregate::special::add;
 use crate::error::Result;
 use crate::progress::Progress;
+use crate::statistics::Interval;
 
 /// Each row of a confusion matrix starts from this many answers of an ordinary worker, so that a
 /// class which someone never met counts neither for nor against them.

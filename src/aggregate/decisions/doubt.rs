@@ -5,7 +5,6 @@ use rayon::prelude::*;
 use super::Evidence;
 use crate::aggregate::by_worker::class_counts;
 use crate::records::Answers;
-use crate::sorting::Sorting;
 use crate::text::counted;
 
 /// The tasks in order of doubt. A method's confidence alone will not do: most of Dawid-Skene's
@@ -80,7 +79,7 @@ fn support(answers: &Answers, task: usize, class: usize) -> usize {
 /// The classes that `task` was given, with their counts, commonest first.
 pub(crate) fn votes(answers: &Answers, task: usize) -> Vec<(usize, usize)> {
     let mut counts = class_counts(answers.of_task(task).map(|answer| answer.class));
-    counts.order_by_key(|entry| std::cmp::Reverse(entry.1));
+    counts.sort_by_cached_key(|entry| std::cmp::Reverse(entry.1));
     counts.into_iter().map(|(class, count)| (usize::from(class), count)).collect()
 }
 

@@ -16,7 +16,6 @@ pub(crate) use report::WorkerReport;
 pub(crate) use row::{Verdict, WorkerRow};
 
 pub(crate) use super::agreement::krippendorff_alpha;
-pub(crate) use super::interval::Interval;
 use super::{Posteriors, Vetting};
 use crate::records::Answers;
 

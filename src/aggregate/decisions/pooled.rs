@@ -6,7 +6,7 @@
 use super::assessment::Regression;
 use super::verdict::Norms;
 use super::{WorkerReport, WorkerRow};
-use crate::aggregate::interval::Interval;
+use crate::statistics::Interval;
 use crate::statistics::{median, share};
 
 impl Regression {

@@ -9,10 +9,10 @@ use super::verdict::Norms;
 use super::{Evidence, Verdict};
 use crate::aggregate::by_worker::{ByWorker, Given, favourite};
 use crate::aggregate::collusion::{self, Collusion};
-use crate::aggregate::interval::Interval;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::records::{Answer, Answers};
+use crate::statistics::Interval;
 use crate::statistics::{mean, median, share};
 use crate::text::counted;
 

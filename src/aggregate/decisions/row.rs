@@ -3,8 +3,8 @@
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::aggregate::collusion::Collusion;
-use crate::aggregate::interval::Interval;
 use crate::aggregate::vetting::Discount;
+use crate::statistics::Interval;
 use crate::statistics::share;
 
 #[derive(Debug, Clone, PartialEq)]

@@ -5,8 +5,8 @@
 
 use super::row::{Finding, Verdict, WorkerRow};
 use crate::aggregate::by_worker::is_constant;
-use crate::aggregate::interval::Interval;
 use crate::records::Answers;
+use crate::statistics::Interval;
 use crate::text::{counted, thousands};
 
 /// Nobody is blocked on the crowd's word without being outvoted at least this often.

@@ -2,9 +2,9 @@
 
 use super::{Checks, Queue};
 use crate::aggregate::Posteriors;
-use crate::aggregate::interval::Interval;
 use crate::random::derive_seed;
 use crate::records::Names;
+use crate::statistics::Interval;
 
 /// Every task, in a uniformly random order. A task's place depends on its id alone, so an audit
 /// can go on after more answers have come.

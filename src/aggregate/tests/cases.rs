@@ -133,7 +133,10 @@ fn repeats_are_answers_except_that_they_share_one_vote() {
     let answers = table("t1,a,x t1,a,x t1,a,x t1,b,y t1,c,y");
     assert_eq!(answers.repeats(), 2);
     assert_eq!(run(&answers, Method::Vote).row(0), [1.0 / 3.0, 2.0 / 3.0]);
-    assert_eq!(prepared(&answers, &Settings::default(), &[]).posteriors().row(0), [0.6, 0.4]);
+    assert_eq!(
+        prepared(&answers, &Settings::of(Method::DawidSkene), &[]).posteriors().row(0),
+        [0.6, 0.4]
+    );
 }
 
 #[test]
@@ -164,8 +167,8 @@ fn disjoint_copies_take_as_many_iterations_as_one() {
     for (copy, answer) in (0..100).flat_map(|copy| one.iter().map(move |answer| (copy, answer))) {
         rows += &format!("{copy}-{},{copy}-{},{} ", answer.task, answer.worker, answer.class);
     }
-    let [one, many] =
-        [one, table(&rows)].map(|set| finished(&set, &Settings::default(), &[]).iteration());
+    let [one, many] = [one, table(&rows)]
+        .map(|set| finished(&set, &Settings::of(Method::DawidSkene), &[]).iteration());
     assert!(one > 5 && one.abs_diff(many) <= 1, "{one} and {many} iterations");
 }
 
@@ -182,12 +185,16 @@ fn one_positive_answer_is_enough_for_or() {
 #[test]
 fn settings_out_of_range_are_refused() {
     let refusal = |settings| Aggregator::new(table("1,a,x"), &settings).unwrap_err().to_string();
-    assert!(refusal(Settings { smoothing: f64::NAN, ..Settings::default() }).contains("smoothing"));
     assert!(
-        refusal(Settings { tolerance: Some(-1.0), ..Settings::default() }).contains("tolerance")
+        refusal(Settings { smoothing: f64::NAN, ..Settings::of(Method::DawidSkene) })
+            .contains("smoothing")
     );
     assert!(
-        refusal(Settings { max_iterations: Some(1 << 30), ..Settings::default() })
+        refusal(Settings { tolerance: Some(-1.0), ..Settings::of(Method::DawidSkene) })
+            .contains("tolerance")
+    );
+    assert!(
+        refusal(Settings { max_iterations: Some(1 << 30), ..Settings::of(Method::DawidSkene) })
             .contains("limit")
     );
     assert_eq!("ebbc".parse::<Method>().unwrap_err().remedy(), Some("did you mean ebcc?"));

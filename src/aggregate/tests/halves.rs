@@ -57,7 +57,8 @@ fn the_weights_add_up_to_the_posterior_or_the_method_says_why_not() {
 #[test]
 fn dawid_skenes_first_rates_are_the_smoothed_shares_of_the_vote() {
     let rows = [("1", "a", "x"), ("1", "b", "y"), ("2", "a", "y"), ("2", "b", "y")];
-    let mut aggregator = Aggregator::new(Answers::from_rows(&rows), &Settings::default()).unwrap();
+    let mut aggregator =
+        Aggregator::new(Answers::from_rows(&rows), &Settings::of(Method::DawidSkene)).unwrap();
     aggregator.maximise();
     let estimates = aggregator.estimates().unwrap();
     // `a` saw 1.5 tasks of class y and called 0.5 of them x, beside 1 imaginary mistake in 5.

@@ -93,8 +93,11 @@ fn one_thread_and_two_give_the_same_bits() {
 #[test]
 fn dawid_skene_stops_at_the_first_small_relative_change_in_q() {
     let (answers, _) = crowd(5, [200, 20, 2, 3]);
-    let aggregator =
-        finished(&answers, &Settings { tolerance: Some(1e-4), ..Settings::default() }, &[]);
+    let aggregator = finished(
+        &answers,
+        &Settings { tolerance: Some(1e-4), ..Settings::of(Method::DawidSkene) },
+        &[],
+    );
     let q: Vec<_> = aggregator.trace().iter().filter_map(|step| step.q).collect();
     let first_small =
         q.windows(2).position(|pair| (pair[1] - pair[0]).abs() < 1e-4 * pair[1].abs());

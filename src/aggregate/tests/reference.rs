@@ -31,7 +31,7 @@ fn dawid_skene_follows_the_textbook() {
     // With more cells than tasks, the pass adds log-odds where it would otherwise multiply odds.
     for (classes, workers) in [(2, 25), (3, 25), (7, 25), (4, 400), (8, 400)] {
         let (answers, _) = crowd(1, [300, workers, classes, 2]);
-        let mut aggregator = prepared(&answers, &Settings::default(), &[]);
+        let mut aggregator = prepared(&answers, &Settings::of(Method::DawidSkene), &[]);
         let mut posteriors = shares(&answers);
         let imagined = |class, label| if class == label { 4.0 } else { 1.0 };
         for _ in 0..4 {

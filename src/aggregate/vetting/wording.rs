@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::{Discount, Vetting};
 use crate::aggregate::Method;
 use crate::records::Answers;
-use crate::sorting::Sorting;
 use crate::text::{counted, percent, printable, thousands};
 
 /// Workers named in a sentence. The worker report has them all.
@@ -80,7 +79,7 @@ impl Vetting {
         if method.facts().counts_repeats && self.echoes * 100 > answers.len() {
             warnings.push(format!(
                 "{method} takes {} as independent evidence, which overstates whoever repeats. \
-                 Use auto, or --repeated first.",
+                 Use auto, or `answers.repeated` first.",
                 counted(self.echoes, "repeated answer")
             ));
         }
@@ -110,7 +109,7 @@ impl Vetting {
             groups.into_iter().map(|(why, group)| (why.in_words(answers), group)).collect()
         };
         let phrase = |(why, workers): &mut (String, Vec<usize>)| {
-            workers.order_by_key(|&worker| std::cmp::Reverse(sizes[worker]));
+            workers.sort_by_cached_key(|&worker| std::cmp::Reverse(sizes[worker]));
             let named = workers.iter().take(MOST_NAMED);
             let mut names: Vec<_> =
                 named.map(|&at| printable(answers.workers().get(at)).to_string()).collect();

@@ -1,23 +1,17 @@
 //! Flags and values that several commands share.
 
-mod answers;
-mod review;
-mod scenario;
-mod table;
+mod keys;
+mod reading;
 
 use std::ops::RangeInclusive;
 
-pub(super) use answers::InputArgs;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-pub(super) use review::NextArgs;
-pub(super) use scenario::{Overrides, assignment};
-pub(super) use table::TableArgs;
+pub(super) use keys::{Keys, flag, operand};
+pub(super) use reading::{READING, across, answer_flags, date_flag, table_flags};
 
-use crate::geo::Units;
+use super::console;
+use crate::scenario::Scenario;
 use crate::text::thousands;
 
-/// The heading in `--help` of the flags that say how files are read.
-pub(super) const READING: &str = "Reading files";
 /// The help of `--verbatim`.
 pub(super) const VERBATIM: &str =
     "Do not put a ' before cells that a spreadsheet would run as formulas";
@@ -47,22 +41,9 @@ pub(super) fn count_in(
     }
 }
 
-/// Takes one of `choices` by its `name`.
-pub(super) fn one_of<T: Copy + Send + Sync + 'static>(
-    choices: &'static [T],
-    name: fn(T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.iter().copied().map(name)).try_map(move |typed| {
-        choices.iter().copied().find(|&choice| name(choice) == typed).ok_or("it is not known")
-    })
-}
-
-pub(super) fn units() -> impl TypedValueParser<Value = Units> {
-    one_of(&[Units::Degrees, Units::Kilometres, Units::Metres], |units| match units {
-        Units::Degrees => "degrees",
-        Units::Kilometres => "km",
-        Units::Metres => "m",
-    })
+pub(super) fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write KEY=VALUE, such as privacy.k=10")?;
+    Ok((key.to_owned(), value.to_owned()))
 }
 
 /// The value, or an exit as for any bad usage. It is for results that only a flag can spoil.
@@ -70,7 +51,14 @@ pub(super) fn or_usage<T>(result: crate::error::Result<T>) -> T {
     result.unwrap_or_else(|error| refuse_usage(&error.to_string()))
 }
 
+/// Exits as for any bad usage, where `--set` has turned a command's study into another.
+pub(super) fn refuse_study(scenario: &Scenario) -> ! {
+    let study = scenario.study().description();
+    refuse_usage(&format!("--set makes this {study}, which `crowdveil run` takes"))
+}
+
 /// Exits as for any bad usage, over a fault that clap cannot express.
 pub(super) fn refuse_usage(message: &str) -> ! {
+    let message = console::in_flags(message);
     clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
 }

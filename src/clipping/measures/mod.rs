@@ -8,9 +8,6 @@ pub(crate) use loss::{Comparison, binary_divergence};
 
 use crate::statistics::quantile;
 
-/// The smoothing that the paper uses first.
-pub(crate) const DEFAULT_SMOOTHING: f64 = 0.1;
-
 /// The number of shuffles behind a noise floor.
 const SHUFFLES: usize = 200;
 

@@ -14,7 +14,6 @@ use crate::error::Result;
 use crate::geo::{Point, Rect};
 use crate::limits::Limit;
 use crate::progress::Progress;
-use crate::sorting::Sorting;
 
 pub(super) const SLOTS: Limit = Limit { things: "slots to assign optimally", most: 1_000_000 };
 
@@ -43,7 +42,7 @@ fn solve(market: &Market, progress: &Progress) -> Result<Vec<(usize, usize)>> {
     // picks one. A stored scenario must keep its plan, so only other cities get the quicker order.
     let (mut order, mut longest_block) = (Vec::from_iter(0..tasks.len()), usize::MAX);
     if are_apart(homes) && are_apart(places) {
-        order.order_by_key(|&task| extent.hilbert_index(tasks[task].place));
+        order.sort_by_cached_key(|&task| extent.hilbert_index(tasks[task].place));
         longest_block = SHORT_BLOCK;
     }
     // An empty slot costs more than the longest chain of exchanges that could fill it.

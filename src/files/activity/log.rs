@@ -16,7 +16,7 @@ pub(crate) const LOG_COLUMNS: [&str; 6] = ["worker", "time", "event", "task", "x
 
 const TIME: Column = Column {
     role: "time",
-    flag: "--time-column",
+    key: "elm.time_column",
     aliases: &["time", "timestamp", "datetime", "eventtime", "createdat", "date", "ts"],
 };
 const EVENTS: &[&str] =
@@ -97,7 +97,7 @@ impl Columns {
         if event.is_none() && position.is_none() {
             return Err(table.missing(&Column {
                 role: "event",
-                flag: "--event-column",
+                key: "elm.event_column",
                 aliases: &["event"],
             }));
         }
@@ -126,7 +126,7 @@ impl Columns {
                     units.name()
                 ))
                 .with_remedy(
-                    "check that longitude and latitude are not swapped, or give --units",
+                    "check that longitude and latitude are not swapped, or give `elm.units`",
                 ));
             }
             let kind =
@@ -157,7 +157,7 @@ impl Columns {
         used.extend(self.event.map(|column| format!("event {}", table.column_name(column))));
         used.extend(self.position.map(|(x, y, named)| {
             let flag =
-                if named.or(options.units).is_none() { ", which --units changes" } else { "" };
+                if named.or(options.units).is_none() { ", which `elm.units` changes" } else { "" };
             format!("positions {} in {}{flag}", table.list_columns([x, y]), units.name())
         }));
         Ok(Layout {

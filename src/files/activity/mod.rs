@@ -129,6 +129,6 @@ fn preferred_column(table: &Table, named: Option<&str>, usual: &[&str]) -> Resul
 fn worker_column(table: &Table, named: Option<&str>) -> Result<usize> {
     match preferred_column(table, named, &["ASSIGNMENT:worker_id"])? {
         Some(column) => Ok(column),
-        None => table.column(&Column::WORKER, None),
+        None => table.column(&Column { key: "elm.worker_column", ..Column::WORKER }, None),
     }
 }

@@ -4,25 +4,9 @@ use super::{ActivityOptions, Collector, Layout, preferred_column, worker_column}
 use crate::error::{Error, Result};
 use crate::files::answers::timed_answers;
 use crate::files::table::Table;
+use crate::files::table::time_columns::{ENDS, SECONDS, STAMPS, STARTS, VAGUE};
 use crate::progress::Progress;
 use crate::records::activity::{Event, EventKind};
-
-#[rustfmt::skip]
-const STARTS: &[&str] = &[
-    "start", "started", "start time", "started at", "start date", "accept time", "accepted",
-    "accepted at", "ASSIGNMENT:started", "begin", "began",
-];
-#[rustfmt::skip]
-const ENDS: &[&str] = &[
-    "end", "ended", "end time", "ended at", "end date", "submit time", "submitted", "submitted at",
-    "ASSIGNMENT:submitted", "finish", "finished", "finish time", "finished at", "completed",
-    "completed at", "stop", "created at", "timestamp", "datetime",
-];
-#[rustfmt::skip]
-const SECONDS: &[&str] = &[
-    "seconds", "duration", "work time in seconds", "lead time", "duration seconds", "duration s",
-    "duration in seconds", "time spent", "time taken", "work time", "elapsed", "secs",
-];
 
 /// With only the times of submission, a longer gap than this is a break rather than a task.
 const LONGEST_GAP_SECONDS: f64 = 1800.0;
@@ -56,18 +40,17 @@ pub(super) fn read(
     }
     let worker = worker_column(table, options.worker_column.as_deref())?;
     let start = preferred_column(table, options.start_column.as_deref(), STARTS)?;
-    let end = preferred_column(table, options.end_column.as_deref(), ENDS)?;
+    let end = preferred_column(table, options.end_column.as_deref(), &[ENDS, STAMPS].concat())?;
     let seconds = match start.and(end) {
         Some(_) if options.seconds_column.is_none() => None,
         _ => preferred_column(table, options.seconds_column.as_deref(), SECONDS)?,
     };
-    // These may mean a duration in a file that has something better.
-    let vague = || ["time", "submission time"].iter().find_map(|name| table.find(name));
+    let vague = || VAGUE.iter().find_map(|name| table.find(name));
     let end = end.or_else(|| vague().filter(|&at| seconds.is_none() && table.holds_dates(at)));
     if end.or(seconds).is_none() {
         return Err(table.header_error(
             format!("no column says when answers ended or how long they took; {}", table.found()),
-            "name them with --start-column and --end-column, or --seconds-column; for a log of events, --time-column and --event-column",
+            "name them with `elm.start_column` and `elm.end_column`, or `elm.seconds_column`; for a log of events, `elm.time_column` and `elm.event_column`",
         ));
     }
     let clock: Vec<_> = start.into_iter().chain(end).collect();
@@ -82,7 +65,7 @@ pub(super) fn read(
             [&starts, &ends, &durations].map(|column| column.get(number).copied().flatten());
         if seconds.is_some_and(|seconds| seconds > LONGEST_TASK_SECONDS) {
             return Err(Error::new("this task would have taken years").with_remedy(
-                "give durations in seconds, and name their column with --seconds-column",
+                "give durations in seconds, and name their column with `elm.seconds_column`",
             ));
         }
         Times { start, end, seconds }.add_to(

@@ -14,9 +14,6 @@ use crate::records::Answers;
 use crate::text::{closest, listed, shortened};
 
 pub(crate) const CHECK_COLUMNS: [&str; 3] = ["task", "label", "queue"];
-/// People write this file too, so format 1 need not say so. A later one will, in this column.
-const FORMAT_COLUMN: &str = "checks_format";
-const FORMAT: u64 = 1;
 
 /// The file's cells, as they stand.
 pub(crate) struct ChecksFile {
@@ -38,11 +35,6 @@ impl ChecksFile {
             return Ok(file);
         }
         let table = Table::open_companion(path, None, progress)?;
-        let format = table.find(FORMAT_COLUMN).zip(table.preview(1).pop());
-        let format = format.and_then(|(column, row)| row.get(column).parse::<u64>().ok());
-        if let Some(newer) = format.filter(|&format| format > FORMAT) {
-            return Err(Error::newer_format(newer, FORMAT).in_file(path));
-        }
         let [Some(task), Some(label)] = [("task", &Column::TASK), ("label", &Column::LABEL)]
             .map(|(name, column)| table.find(name).or(table.optional_column(column, None).ok()?))
         else {
@@ -90,7 +82,7 @@ impl ChecksFile {
                 refuse(
                     format!("`{}` is a new class: no worker gave it", shortened(label, 60)),
                     format!(
-                        "use one of {}, or give the task as --gold, which can add a class",
+                        "use one of {}, or give the task as `answers.gold`, which can add a class",
                         listed(answers.classes().iter())
                     ),
                 )
@@ -100,7 +92,7 @@ impl ChecksFile {
             let queue = named.or(queue.is_empty().then_some(Queue::Fix)).ok_or_else(|| {
                 refuse(
                     format!("`{}` is not a queue", shortened(queue, 60)),
-                    "write audit if --audit drew the task, and otherwise fix".to_owned(),
+                    "write audit if the task was drawn for an audit, and otherwise fix".to_owned(),
                 )
             })?;
             let (first, first_line) = (
@@ -151,9 +143,10 @@ impl ChecksFile {
             cells.iter().filter(|cell| !cell.is_empty()).count() > 1
         });
         save(&self.path, |out| {
-            let mut csv = Csv::new(out, true);
-            csv.row(&self.headers)?;
-            self.rows.iter().try_for_each(|row| csv.row(&row.0))
+            Csv::write(out, true, |csv| {
+                csv.row(&self.headers)?;
+                self.rows.iter().try_for_each(|row| csv.row(&row.0))
+            })
         })
     }
 }

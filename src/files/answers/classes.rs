@@ -14,7 +14,6 @@ use crate::files::Remarks;
 use crate::files::table::{Table, is_missing_value, parse_number};
 use crate::limits::Limit;
 use crate::records::{Answer, Interner, Names};
-use crate::sorting::Sorting;
 use crate::text::{counted, fold, listed, shortened, thousands};
 
 pub(super) const CLASSES: Limit = Limit { things: "classes", most: 1_000 };
@@ -59,16 +58,18 @@ pub(crate) fn options(sets: &Names) -> Names {
 /// Says where another kind of answer fits better than `kind`, which the user did not choose.
 pub(super) fn suggest_kind(classes: &Names, kind: AnswerKind, remarks: &mut Remarks) {
     if kind == AnswerKind::Number {
-        remarks
-            .notes
-            .push("the labels are measurements, so they are read as with --kind number".to_owned());
+        remarks.notes.push(
+            "the labels are measurements, so they are read as with `answers.kind` number"
+                .to_owned(),
+        );
     } else if has_sets(classes) {
         let warning = "some answers chose several labels; each set, such as `a|b`, is one class, \
-                       while --kind multi settles each option by itself";
+                       while `answers.kind` multi settles each option by itself";
         remarks.warnings.push(warning.to_owned());
     } else if classes.len() >= 4 && classes.iter().all(|class| leading_number(class).is_some()) {
         remarks.notes.push(
-            "if the labels are ratings, --kind ordered adds each task's mean and median".to_owned(),
+            "if the labels are ratings, `answers.kind` ordered adds each task's mean and median"
+                .to_owned(),
         );
     }
 }
@@ -105,7 +106,8 @@ pub(super) fn refuse_free_text(
     // Agreement says nothing when most labels are given only once.
     let is_mostly_unique = count >= 20 && 3 * count > 2 * answers;
     if kind == AnswerKind::Multi && !is_mostly_unique {
-        return OPTIONS.check(count, "group the options, or list those that matter with --classes");
+        return OPTIONS
+            .check(count, "group the options, or list those that matter with `answers.classes`");
     } else if count <= CLASSES.most && !is_mostly_unique {
         return Ok(());
     }
@@ -116,11 +118,11 @@ pub(super) fn refuse_free_text(
         others.map(|at| (variety(at), at)).filter(|&(n, _)| n >= 2 && 2 * n <= rows.len());
     let remedy = match suitable.min() {
         Some((values, column)) => format!(
-            "try --label-column with {}, which begins with {}",
+            "try `answers.label_column` with {}, which begins with {}",
             table.column_name(column),
             counted(values, "different value")
         ),
-        None => "free text must first be coded into classes; for measurements, give --kind number"
+        None => "free text must first be coded into classes; for measurements, give `answers.kind` number"
             .to_owned(),
     };
     let limit = format!(" (the limit is {})", thousands(CLASSES.most));
@@ -153,7 +155,7 @@ pub(super) fn merge(
     let mut chosen = vec![String::new(); labels.len()];
     let mut merged = Vec::new();
     for spellings in groups.values_mut() {
-        spellings.order_by_key(|&number| {
+        spellings.sort_by_cached_key(|&number| {
             let spelling = labels.get(number);
             Reverse((uses[number as usize], spelling.is_ascii(), spelling))
         });
@@ -190,7 +192,7 @@ fn rename(names: &mut [String], merges: &[String], remarks: &mut Remarks) -> Res
                 "`{}` does not say which label to merge into which",
                 shortened(merge, 40)
             ))
-            .with_remedy("write FROM=TO, as in --merge-labels 1=yes"));
+            .with_remedy("write FROM=TO, as in `answers.merge_labels` 1=yes"));
         }
         let spelt = |label: &str| names.iter().find(|name| fold(name) == fold(label)).cloned();
         let Some((from, to)) = cuts.find_map(|(from, to)| Some((spelt(from)?, to))) else {
@@ -219,8 +221,9 @@ fn doubtful_classes(classes: &Names) -> Vec<String> {
         _ => is_missing_value(label) || label.starts_with('#') && label.ends_with(['!', '?']),
     };
     if let Some(gap) = classes.iter().find(is_gap) {
-        warnings
-            .push(format!("`{gap}` is taken as a label; if it marks a gap, add --no-answer {gap}"));
+        warnings.push(format!(
+            "`{gap}` is taken as a label; if it marks a gap, add `answers.no_answer` {gap}"
+        ));
     }
     let value = |label: &str| parse_number(label).map(f64::to_bits);
     let letters =

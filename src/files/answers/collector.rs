@@ -163,7 +163,8 @@ impl<'a> Collector<'a> {
         let split = "split the tasks among several runs";
         ANSWERS.check(self.answers.len(), split)?;
         TASKS.check(self.tasks.len(), split)?;
-        WORKERS.check(self.workers.len(), "check that --worker-column names the workers")?;
+        WORKERS
+            .check(self.workers.len(), "check that `answers.worker_column` names the workers")?;
         self.progress.check()
     }
 
@@ -261,7 +262,7 @@ impl<'a> Collector<'a> {
                  so these seem to come from two installations that number alike",
                 listed([id])
             ))
-            .with_remedy("if each file is one worker's, give --worker-column @file, and --task-column for an input that names the tasks"));
+            .with_remedy("if each file is one worker's, give `answers.worker_column` @file, and `answers.task_column` for an input that names the tasks"));
         }
         Ok(earlier.is_some())
     }
@@ -339,7 +340,7 @@ impl<'a> Collector<'a> {
         match shared.len() {
             0 => self.warn(
                 "it shares no task with the earlier files; if it is a second round, \
-                 name the column that both have with --task-column",
+                 name the column that both have with `answers.task_column`",
             ),
             count => {
                 self.note(format!("adds answers to {} of earlier files", counted(count, "task")))

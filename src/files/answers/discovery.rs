@@ -8,7 +8,6 @@ use super::labels::is_drawing;
 use super::pattern::{MOST_WILDCARDS, text_list};
 use super::vocabulary;
 use crate::files::table::{Row, parse_nested};
-use crate::sorting::Sorting;
 
 const MOST_PATTERNS: usize = 200;
 
@@ -150,6 +149,6 @@ fn families(names: &[&str], by_words: bool) -> Vec<String> {
         }
     }
     let mut found: Vec<_> = found.into_iter().filter(|family| family.1 > 1).collect();
-    found.order_by_key(|family| std::cmp::Reverse(family.1));
+    found.sort_by_cached_key(|family| std::cmp::Reverse(family.1));
     found.into_iter().map(|family| family.0).take(60).collect()
 }

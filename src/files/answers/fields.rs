@@ -8,7 +8,6 @@ use super::pattern::Pattern;
 use super::sources::Source;
 use super::vocabulary::{self, words};
 use crate::files::table::{Row, Table, is_missing_value, parse_number, shape};
-use crate::sorting::Sorting;
 
 const MOST_COLUMNS: usize = 300;
 const VALUES_SAMPLED: usize = 5_000;
@@ -288,7 +287,7 @@ pub(super) fn listing(headers: &[String], columns: &[usize]) -> Vec<String> {
 /// The `count` that score highest, in order.
 pub(super) fn best<T>(scored: impl IntoIterator<Item = (T, f64)>, count: usize) -> Vec<(T, f64)> {
     let mut scored: Vec<_> = scored.into_iter().collect();
-    scored.order_by(|a, b| b.1.total_cmp(&a.1));
+    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
     scored.truncate(count);
     scored
 }

@@ -75,7 +75,7 @@ pub(super) fn read(
             names.push(name.clone());
         }
         QUESTIONS
-            .check(names.len(), "choose one with --question")
+            .check(names.len(), "choose one with `answers.question`")
             .map_err(|e| e.in_file(inputs[0].table.name()))?;
     }
     if names.is_empty() {

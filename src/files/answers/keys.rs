@@ -34,12 +34,6 @@ macro_rules! answer_keys {
         exclude_workers: Option<String> = Kind::Path.optional("none", "block.csv"),
             --flag ("FILE", "Leave out the workers that this file lists, and say what that changes")
             .help_heading(KNOWN);
-        /// The text encoding of the files.
-        encoding: Option<String> = Kind::Text.optional("auto", "windows-1252");
-        /// The sheet of a workbook, or "all".
-        sheet: Option<String> = Kind::Text.optional("auto", "Sheet1");
-        /// Names for the columns of a file with no header.
-        columns: Vec<String> = Kind::Texts.optional("header", r#"["task", "worker", "label"]"#);
         /// The Zooniverse workflow to read.
         workflow: Option<String> = Kind::Text.optional("auto", "1234"),
             option workflow,
@@ -53,7 +47,7 @@ macro_rules! answer_keys {
         by_worker: bool = Kind::Flag.or("false"),
             option by_worker,
             --flag ("", "Each row is a worker and each column a task, as in a survey")
-            .conflicts_with("wide").group("across");
+            .conflicts_with("answers.wide").group("across");
         /// Whether a wide table's first row holds names.
         header: Option<bool> = Kind::Flag.optional("auto", "true"),
             option header,
@@ -67,17 +61,17 @@ macro_rules! answer_keys {
         worker_column: Option<String> = Kind::Text.optional("auto", "annotator"),
             option worker_column,
             --flag ("NAME", "The column of workers, a pattern, @file, @sheet, or @none for votes")
-            .conflicts_with("wide");
+            .conflicts_with("answers.wide");
         /// The column of labels.
         label_column: Option<String> = Kind::Text.optional("auto", "rating"),
             option label_column,
             --flag ("NAME", "The column of labels, several as A,B, or a pattern such as 'votes.*.label' or 'label_{worker}'")
-            .conflicts_with("wide");
+            .conflicts_with("answers.wide");
         /// The column that names each answer's question.
         question_column: Option<String> = Kind::Text.optional("auto", "criterion"),
             option question_column,
             --flag ("NAME", "The column that names each answer's question")
-            .conflicts_with("wide");
+            .conflicts_with("answers.wide");
         /// The columns of a wide table that are workers.
         raters: Vec<String> = Kind::Texts.optional("auto", r#"["ann", "bo"]"#),
             option raters,
@@ -87,18 +81,18 @@ macro_rules! answer_keys {
         items: Vec<String> = Kind::Texts.optional("auto", "Q1..Q20"),
             option items,
             --list ("NAMES", "The columns that are tasks, where each row is a worker")
-            .conflicts_with("wide").group("across");
+            .conflicts_with("answers.wide").group("across");
         /// The columns that count the votes for each class.
         counts: Vec<String> = Kind::Texts.optional("none", r#"["cat", "dog"]"#),
             option counts,
             --list ("NAMES", "The columns that count the votes for each class")
-            .conflicts_with_all(["by_worker", "items"]).group("across");
+            .conflicts_with_all(["answers.by_worker", "answers.items"]).group("across");
         /// The question to read, or "all".
         question: Option<String> = Kind::Text.optional("auto", "sentiment"),
             option question,
             --flag ("NAME", "The question to aggregate where a file has several, or all");
-        /// Of several questions or options, the one to show.
-        part: Option<String> = Kind::Text.optional("first", "sentiment");
+        /// Of several questions or options, the only one to label.
+        part: Option<String> = Kind::Text.optional("all", "sentiment");
         /// What kind of answer the questions take.
         kind: Option<AnswerKind> = choice::<AnswerKind>().optional("auto", "multi"),
             option kind,

@@ -21,7 +21,7 @@ use crate::text::{counted, fold, listed, thousands};
 #[rustfmt::skip]
 const KNOWN_LABEL: Column = Column {
     role: "true label",
-    flag: "--truth-column",
+    key: "answers.truth_column",
     aliases: &[
         "truth", "groundtruth", "truelabel", "trueclass", "trueanswer", "gold", "goldlabel",
         "goldanswer", "golden", "correct", "correctanswer", "correctlabel", "expected",
@@ -93,7 +93,7 @@ impl KnownLabels {
         let label = match table.optional_column(&KNOWN_LABEL, options.truth_column.as_deref())? {
             _ if own_column.is_some() => own_column,
             None => {
-                table.optional_column(&Column { flag: KNOWN_LABEL.flag, ..Column::LABEL }, None)?
+                table.optional_column(&Column { key: KNOWN_LABEL.key, ..Column::LABEL }, None)?
             }
             found => found,
         };
@@ -283,14 +283,16 @@ fn mismatch(answers: &Answers, strangers: &[&str], foreign_labels: &str) -> Erro
         let classes = listed(answers.classes().iter());
         Error::new(format!("its labels ({foreign_labels}) are none of the workers' ({classes})"))
             .with_remedy(
-                "write the labels as the workers did, or name the column with --truth-column",
+                "write the labels as the workers did, or name the column with `answers.truth_column`",
             )
     } else if strangers.is_empty() {
         Error::new("it holds no labels").with_remedy("give a row of task,label for each known task")
     } else {
         let (theirs, ours) = (listed(strangers.iter().copied()), listed(answers.tasks().iter()));
         Error::new(format!("its tasks ({theirs}) are none of those in the answers ({ours})"))
-            .with_remedy("use the same ids in both, or name their column with --task-column")
+            .with_remedy(
+                "use the same ids in both, or name their column with `answers.task_column`",
+            )
     }
 }
 

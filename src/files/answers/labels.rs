@@ -196,9 +196,9 @@ impl LabelRules {
             ))
             .with_remedy(match kind {
                 Some(AnswerKind::Ordered) => {
-                    "list the classes from lowest to highest, as in --classes poor,fair,good"
+                    "list the classes from lowest to highest, as in `answers.classes` poor,fair,good"
                 }
-                _ => "mend it, or give it to --no-answer if it marks a gap",
+                _ => "mend it, or give it to `answers.no_answer` if it marks a gap",
             })),
         }
     }

@@ -5,23 +5,19 @@ use std::collections::HashMap;
 use super::collector::{Collector, is_total, reason};
 use super::{AnswerOptions, Layout, sources};
 use crate::error::{Error, Result};
-use crate::files::table::{Column, DateOrder, Table, header_key, parse_number};
+use crate::files::table::time_columns::{ENDS, SECONDS, STARTS};
+use crate::files::table::{Column, DateOrder, Table, header_key};
 
 const ROLES: [Column; 3] = [Column::TASK, Column::WORKER, Column::LABEL];
 
 /// How many rows' ids are fetched into the cache together.
 const LOOK_AHEAD: usize = 256;
 
-const SECONDS: &[&str] =
-    &["seconds", "duration", "timespent", "timetaken", "leadtime", "worktimeinseconds", "elapsed"];
-const STARTS: &[&str] = &["start", "started", "startedat", "starttime", "accepttime"];
-const ENDS: &[&str] = &["end", "endtime", "finished", "finishedat", "submitted", "submittime"];
-
 pub(super) fn read(table: &Table, options: &AnswerOptions, into: &mut Collector) -> Result<Layout> {
     let used @ [task, worker, label] = columns(table, options)?;
     if let Some(question) = &options.question {
-        let cause = format!("--question asks for `{question}`, but this is a plain table");
-        return Err(table.header_error(cause, "choose the answers with --label-column"));
+        let cause = format!("`answers.question` asks for `{question}`, but this is a plain table");
+        return Err(table.header_error(cause, "choose the answers with `answers.label_column`"));
     }
     let timing = Timing::by_usual_names(table, &used);
     let mut seconds = timing.seconds(table, into).into_iter();
@@ -77,7 +73,7 @@ pub(super) fn columns(table: &Table, options: &AnswerOptions) -> Result<[usize; 
         if let Some(earlier) = found[..index].iter().position(|&at| at == found[index]) {
             let (name, other) = (table.column_name(found[index]), ROLES[earlier].role);
             let cause = format!("{name} cannot be both the {other} and the {}", role.role);
-            return Err(table.header_error(cause, format!("name another with {}", role.flag)));
+            return Err(table.header_error(cause, format!("name another with `{}`", role.key)));
         }
     }
     Ok(found)
@@ -145,21 +141,24 @@ pub(super) fn named_task_column(table: &Table, options: &AnswerOptions) -> Resul
 }
 
 fn missing(table: &Table, role: &Column) -> Error {
-    const WIDE: &str = "--wide if each row is a task and each column a worker";
+    const WIDE: &str = "`answers.wide` if each row is a task and each column a worker";
     if table.looks_headerless() {
         return table.header_error(
             format!("there seems to be no header. {}", table.first_lines()),
             format!(
-                "name the columns in their order, as in --columns worker,task,label, or give {WIDE}"
+                "name the columns in their order, as in `input.columns` worker,task,label, or give {WIDE}"
             ),
         );
     }
     let cause = format!("there is no {} column; {}", role.role, table.found());
     let remedy = match table.candidates(&Column::WORKER)[..] {
         [] => {
-            format!("name it with {}; give --columns if there is no header, or {WIDE}", role.flag)
+            format!(
+                "name it with `{}`; give `input.columns` if there is no header, or {WIDE}",
+                role.key
+            )
         }
-        _ => format!("name it with {}", role.flag),
+        _ => format!("name it with `{}`", role.key),
     };
     table.header_error(cause, remedy)
 }
@@ -180,11 +179,7 @@ impl Timing {
     pub fn by_usual_names(table: &Table, used: &[usize]) -> Self {
         let timing = Self::named(table, SECONDS, STARTS, ENDS);
         // `start` and `end` are as often the offsets of a span of text.
-        let is_offset = |at| {
-            let is_small = |cell| parse_number(cell).is_some_and(|number| number < 1e8);
-            table.preview(20).iter().any(|row| is_small(row.get(at)))
-        };
-        let span = timing.span.filter(|span| !is_offset(span[0]));
+        let span = timing.span.filter(|span| table.holds_dates(span[0]));
         if used.iter().any(|&at| timing.uses(at)) {
             Self::default()
         } else {

@@ -7,6 +7,7 @@ use super::keys::answer_keys;
 use super::sources::SHEET;
 use crate::aggregate::Repeated;
 use crate::files::table::ReadOptions;
+use crate::text::shell_word;
 
 /// The word that asks for every question, or every sheet.
 pub(crate) const ALL: &str = "all";
@@ -160,17 +161,9 @@ impl AnswerOptions {
             };
             let joint = |value: &str| if value.starts_with('-') { '=' } else { ' ' };
             words.extend(
-                values.iter().map(|value| format!("{flag}{}{}", joint(value), quoted(value))),
+                values.iter().map(|value| format!("{flag}{}{}", joint(value), shell_word(value))),
             );
         }
         words.join(" ")
-    }
-}
-
-fn quoted(word: &str) -> String {
-    let is_safe = |c: char| c.is_ascii_alphanumeric() || "_-.,+/:@".contains(c);
-    match !word.is_empty() && word.chars().all(is_safe) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }

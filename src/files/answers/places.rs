@@ -7,12 +7,11 @@ use super::AnswerOptions;
 use super::known::find_id;
 use crate::error::{Error, Result};
 use crate::files::Remarks;
-use crate::files::points::{AxisOptions, PointFile, Sheet};
+use crate::files::points::{AxisOptions, PointFile, PointTable};
 use crate::files::table::{Column, ReadOptions, header_key};
 use crate::geo::{Point, System};
 use crate::progress::Progress;
 use crate::records::Answers;
-use crate::sorting::Sorting;
 use crate::text::{counted, listed, thousands};
 
 /// By task, its place in the file's own coordinates.
@@ -24,7 +23,7 @@ pub(crate) fn read_places(
     progress: &Progress,
 ) -> Result<(Vec<Option<Point>>, System)> {
     let file = PointFile::read(
-        Sheet::open(path, &ReadOptions::default(), progress)?,
+        PointTable::open(path, &ReadOptions::default(), progress)?,
         &AxisOptions { skip_missing: true, ..AxisOptions::default() },
     )?;
     let (name, tasks) = (file.name().display(), answers.tasks());
@@ -76,7 +75,7 @@ fn id_column(
     };
     let mut headers: Vec<_> =
         file.sheet.headers().iter().map(|header| (rank(header), header)).collect();
-    headers.order_by_key(|header| header.0);
+    headers.sort_by_cached_key(|header| header.0);
     let mut likeliest = None;
     for equals in headers.chunk_by(|a, b| a.0 == b.0) {
         let mut joins = Vec::new();
@@ -90,7 +89,7 @@ fn id_column(
             Some(2) => answers.tasks().len().min(file.points.len()).div_ceil(2),
             _ => answers.tasks().len().div_ceil(2),
         };
-        joins.order_by_key(|join| join.0);
+        joins.sort_by_cached_key(|join| join.0);
         let Some((count, tasks, column)) = joins.pop().filter(|join| join.0 >= fewest) else {
             continue;
         };

@@ -147,7 +147,7 @@ impl Doubt {
             ),
             Self::MergedTasks(column) => (
                 format!("rows that are taken as one task differ in {}", listed([column])),
-                "a task may be named by several columns, as in --task-column left+right",
+                "a task may be named by several columns, as in `answers.task_column` left+right",
             ),
         };
         format!("this may be a misreading: {sign}; {cause}")

@@ -45,7 +45,7 @@ pub(super) fn comparisons(table: &Table) -> Option<Error> {
     };
     pair(table, ["left", "right"]).filter(has_winner).or(pair(table, ["winner", "loser"]))?;
     let error = Error::new("it compares items in pairs, and a ranking from pairs is not made").with_remedy(
-        "fit a Bradley-Terry model elsewhere; to settle each pair alone, write which side won and give --task-column left+right",
+        "fit a Bradley-Terry model elsewhere; to settle each pair alone, write which side won and give `answers.task_column` left+right",
     );
     Some(error.in_file(table.name()))
 }

@@ -6,7 +6,6 @@ use super::plausibility::{Doubt, repeated_share};
 use super::{AnswerFiles, AnswerKind, AnswerOptions, NOTHING_TICKED, classes};
 use crate::aggregate::decisions::krippendorff_alpha;
 use crate::files::table::parse_number;
-use crate::sorting::Sorting;
 use crate::text::counted;
 
 /// The most that a reading's answers add to the likelihood of its names.
@@ -215,7 +214,7 @@ pub(super) fn shortlist(
             found.score = of_parts.fold(found.score, f64::max) + lead;
         }
     }
-    passed.order_by(|a, b| b.score.total_cmp(&a.score));
+    passed.sort_by(|a, b| b.score.total_cmp(&a.score));
     let (least, mut offered) =
         (passed.first().map_or(0.0, |best| best.score - FAR_BEHIND), Vec::<Suggestion>::new());
     for found in passed.into_iter().filter(|found| found.score >= least) {

@@ -60,7 +60,7 @@ fn every_row_is_an_answer_or_is_counted() {
 #[test]
 fn suspicious_ids_and_labels_are_kept_with_a_warning() {
     let cases = [
-        ("1,a,NA 1,b,x", "--no-answer NA"),
+        ("1,a,NA 1,b,x", "`answers.no_answer` NA"),
         ("1,a,1 1,b,1.0", "two classes"),
         ("1,a,cat 1,b,cat.", "two classes"),
         ("1,Ann,x 1,ann,y", "two workers"),
@@ -110,7 +110,9 @@ fn wide_tables_may_lack_a_header_or_ids() {
         "t1,column2,x t2,column2,y t2,column3,x t3,column3,y"
     );
     assert_eq!(wide("x,x x,y").unwrap(), "1,column1,x 1,column2,x 2,column1,x 2,column2,y");
-    assert!(wide("1,2,3 1,1,2 3,3,2 2,2,2").unwrap_err().to_string().contains("--header yes"));
+    assert!(
+        wide("1,2,3 1,1,2 3,3,2 2,2,2").unwrap_err().to_string().contains("`answers.header` yes")
+    );
 }
 
 #[test]

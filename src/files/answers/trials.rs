@@ -10,7 +10,6 @@ use super::suggestions::{FAR_BEHIND, MOST_EARNED, Suggestion, shortlist};
 use super::{AnswerFiles, AnswerKind, AnswerOptions, inputs};
 use crate::error::Result;
 use crate::progress::Progress;
-use crate::sorting::Sorting;
 
 const MOST_OFFERED: usize = 3;
 const MOST_TRIALS: usize = 80;
@@ -139,7 +138,7 @@ impl<'a> Trials<'a> {
         let is_wanted = |found: &Suggestion| found.options != *self.given && wanted(found);
         let (mut tried, mut passed) = (Vec::new(), Vec::<Suggestion>::new());
         while tried.len() < MOST_TRIALS {
-            queue.order_by(|a, b| b.likelihood.total_cmp(&a.likelihood));
+            queue.sort_by(|a, b| b.likelihood.total_cmp(&a.likelihood));
             let scores = passed.iter().filter(|found| is_wanted(found)).map(|found| found.score);
             // Nothing further down could still be offered.
             let least = scores.fold(f64::MIN, f64::max) - FAR_BEHIND - MOST_EARNED;

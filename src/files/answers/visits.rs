@@ -8,14 +8,6 @@ use crate::files::table::{DateOrder, Table};
 use crate::geo::{Point, Units};
 use crate::records::Answer;
 
-/// The usual names of the time of submission, the most exact first.
-#[rustfmt::skip]
-const TIMES: &[&str] = &[
-    "end", "end time", "ended at", "submit time", "submitted", "submitted at", "ASSIGNMENT:submitted",
-    "finished", "finished at", "completed at", "time", "timestamp", "datetime", "created at",
-    "submission time", "submission date", "date",
-];
-
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct VisitOptions {
     /// Whether the tasks have places. Otherwise positions only serve to draw a map, and a table in
@@ -62,9 +54,7 @@ impl Visits {
         }
         let named =
             options.time_column.as_deref().map(|name| table.named_column(name)).transpose()?;
-        let Some(column) = named.or_else(|| {
-            TIMES.iter().filter_map(|name| table.find(name)).find(|&at| table.holds_dates(at))
-        }) else {
+        let Some(column) = named.or_else(|| table.time_column()) else {
             return Ok(());
         };
         let (file, name) = (table.name().display(), table.column_name(column));
@@ -76,7 +66,7 @@ impl Visits {
             }
             Err(error) if named.is_some() => return Err(error),
             Err(error) => remarks.notes.push(format!(
-                "{file}: the answers have no times, as {name} cannot be read: {} (--time-column names another)",
+                "{file}: the answers have no times, as {name} cannot be read: {} (`answers.time_column` names another)",
                 error.cause()
             )),
         }

@@ -26,7 +26,7 @@ pub(crate) fn read_worker_list(
 ) -> Result<Vec<u32>> {
     let mut table =
         Table::open_companion(path, options.table.encoding.as_deref(), &Progress::default())?;
-    let role = Column { flag: "", ..Column::WORKER };
+    let role = Column { key: "", ..Column::WORKER };
     let named = options.worker_column.as_deref().and_then(|name| table.find(name));
     let others = || ["ASSIGNMENT:worker_id", "id"].iter().find_map(|name| table.find(name));
     let column = named.or(table.optional_column(&role, None)?).or_else(others);

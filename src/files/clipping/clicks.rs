@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::manifest::{Manifest, Tile, extent, mosaic_key};
-use super::sheet::{Revisions, Sheet};
+use super::returned::{ReturnedTable, Revisions};
 use super::whole_number;
 use crate::error::{Error, Result};
 use crate::files::table::{Column, is_missing_value};
@@ -15,14 +15,14 @@ pub(crate) const BLOCK_LABELS: Limit = Limit { things: "block labels", most: 1_0
 const COLUMNS: [Column; 4] = [
     Column {
         role: "mosaic",
-        flag: "--mosaic-column",
+        key: "clicks.mosaic_column",
         aliases: &["mosaic", "image", "imageurl", "file", "filename"],
     },
     Column::WORKER,
-    Column { role: "row", flag: "--row-column", aliases: &["row", "blockrow"] },
+    Column { role: "row", key: "clicks.row_column", aliases: &["row", "blockrow"] },
     Column {
         role: "col",
-        flag: "--col-column",
+        key: "clicks.col_column",
         aliases: &["col", "column", "blockcol", "blockcolumn"],
     },
 ];
@@ -97,7 +97,7 @@ impl<'m> Clicks<'m> {
 
     /// Adds all of a sheet or, if it has a fault, none of it. `named` holds the user's names for
     /// the mosaic, worker, row and col columns.
-    pub fn take(&mut self, sheet: &Sheet, named: [Option<&str>; 4]) -> Result<()> {
+    pub fn take(&mut self, sheet: &ReturnedTable, named: [Option<&str>; 4]) -> Result<()> {
         let (table, mut columns) = (&sheet.table, [0; 4]);
         for (index, column) in columns.iter_mut().enumerate() {
             *column = table.column(&COLUMNS[index], named[index])?;

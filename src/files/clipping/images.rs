@@ -10,7 +10,6 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rg
 
 use crate::error::{Error, Result};
 use crate::limits::Limit;
-use crate::sorting::Sorting;
 
 pub(crate) const IMAGE_PIXELS: Limit = Limit { things: "pixels in an image", most: 70_000_000 };
 pub(crate) const JPEG_BYTES: Limit = Limit { things: "bytes in a JPEG file", most: 150_000_000 };
@@ -31,7 +30,7 @@ pub(crate) struct SourceImage {
 
 /// What was named, once folders are opened.
 #[derive(Default)]
-pub(crate) struct Listing {
+pub(crate) struct ImageList {
     /// Each image once.
     pub paths: Vec<PathBuf>,
     pub repeats: usize,
@@ -39,7 +38,7 @@ pub(crate) struct Listing {
     pub passed_over: Vec<String>,
 }
 
-impl Listing {
+impl ImageList {
     pub fn of(named: &[PathBuf]) -> Result<Self> {
         let mut listing = Self::default();
         for path in named {
@@ -63,7 +62,7 @@ impl Listing {
         let mut paths: Vec<PathBuf> = entries.map_err(|error| Error::io("read", folder, &error))?;
         paths
             .retain(|path| path.file_name().is_some_and(|name| name.as_encoded_bytes()[0] != b'.'));
-        paths.order();
+        paths.sort();
         let (images, others): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|path| is_png_or_jpeg(path));
         if images.is_empty() {

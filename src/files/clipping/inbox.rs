@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::exports::{self, Assignment};
-use super::sheet::Sheet;
+use super::returned::ReturnedTable;
 use crate::error::{Error, Result};
 use crate::files::Remarks;
 use crate::files::table::{Column, ReadOptions, Table};
@@ -42,7 +42,7 @@ impl<'a> Inbox<'a> {
     pub fn read(
         &mut self,
         named: &[PathBuf],
-        mut take: impl FnMut(&Sheet, &Path) -> Result<bool>,
+        mut take: impl FnMut(&ReturnedTable, &Path) -> Result<bool>,
     ) -> Result<()> {
         let (mut files, mut others) = (Vec::new(), Vec::new());
         for path in named {
@@ -59,7 +59,7 @@ impl<'a> Inbox<'a> {
             if files.len() > 1 { self.progress.unreported() } else { self.progress.clone() };
         self.progress.begin("reading results", files.len())?;
         for path in &files {
-            let take = &mut |sheet: &Sheet| take(sheet, path);
+            let take = &mut |sheet: &ReturnedTable| take(sheet, path);
             let outcome = Table::open(path, &self.options, &progress).and_then(|table| {
                 match exports::is_export(&table) {
                     true => exports::for_each_assignment(&table, |found| self.unpack(found, take)),
@@ -72,7 +72,11 @@ impl<'a> Inbox<'a> {
         Ok(())
     }
 
-    fn unpack(&mut self, assignment: Assignment, take: &mut dyn FnMut(&Sheet) -> Result<bool>) {
+    fn unpack(
+        &mut self,
+        assignment: Assignment,
+        take: &mut dyn FnMut(&ReturnedTable) -> Result<bool>,
+    ) {
         if assignment.is_rejected {
             return self.rejected += 1;
         }
@@ -87,9 +91,9 @@ impl<'a> Inbox<'a> {
         &mut self,
         table: Table,
         worker: Option<String>,
-        take: &mut dyn FnMut(&Sheet) -> Result<bool>,
+        take: &mut dyn FnMut(&ReturnedTable) -> Result<bool>,
     ) -> Result<()> {
-        let sheet = Sheet::new(table, worker)?;
+        let sheet = ReturnedTable::new(table, worker)?;
         let (name, table) = (sheet.table.name(), &sheet.table);
         let digest = self.digests.is_some().then(|| sheet.digest()).transpose()?;
         let known = self.digests.as_ref().zip(digest).and_then(|(all, digest)| all.get(&digest));

@@ -10,22 +10,22 @@ mod mosaics;
 mod pages;
 mod plan;
 mod questions;
+mod returned;
 mod samples;
-mod sheet;
 mod spool;
 mod staging;
 mod study;
 
 pub(crate) use clicks::Clicks;
-pub(crate) use images::{IMAGE_PIXELS, Listing, SourceImage, is_named_as_image};
+pub(crate) use images::{IMAGE_PIXELS, ImageList, SourceImage, is_named_as_image};
 pub(crate) use inbox::Inbox;
 pub(crate) use manifest::{MOSAIC_SIDE, Manifest};
 pub(crate) use masks::{mask_names, write_mask};
-pub(crate) use mosaics::clip;
+pub(crate) use mosaics::{Clipped, clip};
 pub(crate) use plan::{BATCH_MOSAICS, ClipOptions, Plan, Survey, Workload};
 pub(crate) use questions::{Questions, Shown};
+pub(crate) use returned::ReturnedTable;
 pub(crate) use samples::{GUESS, RESULT, Samples, Vocabulary};
-pub(crate) use sheet::Sheet;
 pub(crate) use study::StudyFolder;
 
 use crate::error::{Error, Result};
@@ -82,7 +82,7 @@ mod tests {
             ) {
                 let unclip = || {
                     let manifest = Manifest::read(&table(&manifest)?)?;
-                    let (sheet, mut clicks) = (Sheet::new(table(&clicks)?, None)?, Clicks::new(&manifest));
+                    let (sheet, mut clicks) = (ReturnedTable::new(table(&clicks)?, None)?, Clicks::new(&manifest));
     clicks.take(&sheet, [None; 4])?;
                     Ok::<_, Error>((clicks.labels().count(), clicks.label_count()))
                 };
@@ -99,7 +99,7 @@ mod tests {
                 let gain = || {
                     let mut secrets = Vocabulary::open();
                     let mut samples = Samples::default();
-    samples.take(&Sheet::new(table(&text)?, None)?, &GUESS, [None; 2], &mut secrets)?;
+    samples.take(&ReturnedTable::new(table(&text)?, None)?, &GUESS, [None; 2], &mut secrets)?;
                     samples.guesses(&secrets).estimate(0.1, 0, &Progress::default())
                 };
                 match gain() {

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use super::images::{BACKDROP, SourceImage};
 use super::manifest::{self, Tile};
 use super::pages::{PageSet, random_name};
-use super::plan::{ClipOptions, Plan, Survey, Workload};
+use super::plan::{ClipOptions, Survey, Workload};
 use super::spool::{Parked, Spool};
 use super::staging::{Staging, create_private};
 use super::study::{MANIFEST, RESULTS};
@@ -40,7 +40,6 @@ const HEAVY_PAGE_BYTES: u64 = 25_000_000;
 /// What was written, and what the requester should know about it.
 #[derive(Debug, Clone)]
 pub(crate) struct Clipped {
-    pub plan: Plan,
     pub workload: Workload,
     /// Images with the same pixels as another.
     copies: Vec<String>,
@@ -52,7 +51,7 @@ impl Clipped {
     pub fn warnings(&self) -> Vec<String> {
         let heavy = (self.largest_page_bytes > HEAVY_PAGE_BYTES).then(|| {
             let megabytes = thousands((self.largest_page_bytes / 1_000_000) as usize);
-            format!("the largest page takes {megabytes} MB: lower --batch-size, or scale the images down")
+            format!("the largest page takes {megabytes} MB: lower `photos.batch_size`, or scale the images down")
         });
         let copies = (!self.copies.is_empty()).then(|| {
             let copies = listed(&self.copies);
@@ -75,12 +74,8 @@ pub(crate) fn clip(
         return Err(fault.clone());
     }
     let (plan, sizes, mut sources) = (survey.plan(options)?, options.sizes, survey.sources.clone());
-    let clipped = Clipped {
-        plan: plan.clone(),
-        workload: Workload::default(),
-        copies: Vec::new(),
-        largest_page_bytes: 0,
-    };
+    let clipped =
+        Clipped { workload: Workload::default(), copies: Vec::new(), largest_page_bytes: 0 };
 
     // Names are public, so they come from a stream that says nothing about the shuffle.
     let random = |stage| options.seed.map_or_else(secret_stream, |seed| Ok(stream(seed, stage)));
@@ -139,19 +134,22 @@ impl Tables {
         if has_pages {
             ["pages", RESULTS].iter().try_for_each(|name| fs::create_dir(folder.join(name)))?;
             let pages = BufWriter::new(File::create_new(folder.join("pages.csv"))?);
-            Csv::new(tables.pages.insert(pages), false).row(["batch", "page"])?;
+            Csv::write(tables.pages.insert(pages), false, |csv| csv.row(["batch", "page"]))?;
         }
-        Csv::new(&mut tables.manifest, false).row(manifest::COLUMNS)?;
-        Csv::new(&mut tables.batches, false).row(["batch", "mosaic"])?;
+        Csv::write(&mut tables.manifest, false, |csv| csv.row(manifest::COLUMNS))?;
+        Csv::write(&mut tables.batches, false, |csv| csv.row(["batch", "mosaic"]))?;
         Ok(tables)
     }
 
     fn add(&mut self, mosaic: &Mosaic, sources: &[SourceImage]) -> io::Result<()> {
-        Csv::new(&mut self.batches, false).value(mosaic.batch).text(&mosaic.name).end_row()?;
-        let mut csv = Csv::new(&mut self.manifest, false);
-        mosaic.tiles.iter().try_for_each(|(tile, _)| {
-            let image = sources[tile.image].path.to_string_lossy();
-            tile.write(&mut csv, &mosaic.name, mosaic.batch, &image)
+        Csv::write(&mut self.batches, false, |csv| {
+            csv.value(mosaic.batch).text(&mosaic.name).end_row()
+        })?;
+        Csv::write(&mut self.manifest, false, |csv| {
+            mosaic.tiles.iter().try_for_each(|(tile, _)| {
+                let image = sources[tile.image].path.to_string_lossy();
+                tile.write(csv, &mosaic.name, mosaic.batch, &image)
+            })
         })
     }
 
@@ -249,8 +247,9 @@ impl Job<'_> {
         let named: Vec<_> =
             batches.map(|batch| (random_name('p', &mut self.names), batch)).collect();
         for (page, batch) in &named {
-            let mut csv = Csv::new(list, false);
-            let row = csv.value(batch[0].batch).text(&format!("{page}.html")).end_row();
+            let row = Csv::write(list, false, |csv| {
+                csv.value(batch[0].batch).text(&format!("{page}.html")).end_row()
+            });
             row.map_err(|error| staging.failure(&error))?;
         }
         let write = |(page, batch): &(String, &[Mosaic])| {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rand::seq::SliceRandom;
 
-use super::images::{Listing, SourceImage};
+use super::images::{ImageList, SourceImage};
 use super::manifest::{MOSAIC_SIDE, MOSAIC_TILES};
 use crate::clipping::geometry::{Lattice, Sizes};
 use crate::clipping::mosaic::{deal, tiles_across};
@@ -51,7 +51,7 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub fn of(named: &[PathBuf], progress: &Progress) -> Result<Self> {
-        let Listing { paths, repeats, passed_over } = Listing::of(named)?;
+        let ImageList { paths, repeats, passed_over } = ImageList::of(named)?;
         let mut survey = Self { sources: Vec::new(), faults: Vec::new(), repeats, passed_over };
         progress.begin("checking images", paths.len())?;
         for path in paths {
@@ -83,7 +83,7 @@ impl Survey {
         for source in &self.sources {
             let clips = Lattice::new(&source.sides, sizes.block()).window_count(sizes.span());
             IMAGE_CLIPS
-                .check(clips, "use a larger --window")
+                .check(clips, "use a larger `clipping.window`")
                 .map_err(|e| e.in_file(&source.path))?;
             plan.clip_counts.push(clips);
             let name = || source.path.display().to_string();

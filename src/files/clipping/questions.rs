@@ -62,8 +62,8 @@ impl Questions {
         SECRETS.check(secrets.len(), "join some of them")?;
         let different = BTreeSet::from_iter(secrets.iter().map(|secret| fold(secret))).len();
         if different < secrets.len().max(2) {
-            return Err(Error::new("--secrets needs two or more, and each only once")
-                .with_remedy("list them with commas, such as --secrets cooking,fishing,running"));
+            return Err(Error::new("the secrets must be two or more, and each only once")
+                .with_remedy("list them with commas, such as cooking,fishing,running"));
         }
         Ok(Self { format: FORMAT, question: question.to_owned(), secrets, clips: Vec::new() })
     }
@@ -134,7 +134,7 @@ impl Questions {
         let write_tables = || {
             let mut list = File::create_new(staging.path().join(ENTRIES[1]))?;
             let mut rows = ["page".to_owned()].into_iter().chain(pages);
-            rows.try_for_each(|page| Csv::new(&mut list, false).row([page]))?;
+            rows.try_for_each(|page| Csv::write(&mut list, false, |csv| csv.row([page])))?;
             let mut key = create_private(&staging.path().join(KEY))?;
             key.write_all(&serde_json::to_vec_pretty(self)?).and_then(|()| key.sync_all())
         };

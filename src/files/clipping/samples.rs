@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::sheet::{Revisions, Sheet};
+use super::returned::{ReturnedTable, Revisions};
 use crate::clipping::measures::{Comparison, Guesses};
 use crate::error::{Error, Result};
 use crate::files::table::{Column, parse_number};
@@ -13,17 +13,17 @@ pub(crate) const SAMPLE_VALUES: Limit = Limit { things: "different results", mos
 
 const INSTANCE: Column = Column {
     role: "instance",
-    flag: "--instance-column",
+    key: "samples.instance_column",
     aliases: &["instance", "task", "item", "question", "unit", "image", "clip", "document"],
 };
 pub(crate) const RESULT: Column = Column {
     role: "result",
-    flag: "--result-column",
+    key: "samples.result_column",
     aliases: &["result", "label", "answer", "response", "rating", "value", "class"],
 };
 pub(crate) const GUESS: Column = Column {
     role: "guess",
-    flag: "--guess-column",
+    key: "samples.guess_column",
     aliases: &["guess", "result", "label", "answer", "response", "value", "class"],
 };
 
@@ -32,7 +32,7 @@ pub(crate) const GUESS: Column = Column {
 pub(crate) struct Vocabulary {
     numbers_of_spellings: HashMap<String, u32>,
     numbers: BTreeMap<String, u32>,
-    /// The flag with which the user named them all, if they did.
+    /// What to call the list in which the user named them all, if they did.
     closed_by: Option<&'static str>,
 }
 
@@ -42,13 +42,13 @@ impl Vocabulary {
         Self::default()
     }
 
-    /// Exactly the `values` given with `flag`, or an open one if there are none.
-    pub fn named(values: &[String], flag: &'static str) -> Result<Self> {
+    /// Exactly the `values` of the list called `name`, or an open one if there are none.
+    pub fn named(values: &[String], name: &'static str) -> Result<Self> {
         let mut vocabulary = Self::open();
         for value in values.iter().map(|value| value.trim()).filter(|value| !value.is_empty()) {
             vocabulary.number(value)?;
         }
-        vocabulary.closed_by = (vocabulary.size() > 0).then_some(flag);
+        vocabulary.closed_by = (vocabulary.size() > 0).then_some(name);
         Ok(vocabulary)
     }
 
@@ -88,9 +88,9 @@ impl Vocabulary {
         }
         let (folded, next) = (fold(value), self.size());
         if !self.numbers.contains_key(&folded) {
-            if let Some(flag) = self.closed_by {
-                return Err(Error::new(format!("`{}` is not among {flag}", shortened(value, 40)))
-                    .with_remedy(format!("add it to {flag}, or correct the row")));
+            if let Some(name) = self.closed_by {
+                return Err(Error::new(format!("`{}` is not among {name}", shortened(value, 40)))
+                    .with_remedy(format!("add it to {name}, or correct the row")));
             }
             SAMPLE_VALUES.check(next + 1, "this looks like free text: name another column")?;
         }
@@ -139,7 +139,7 @@ impl Samples {
     /// the instance column and for the `value` column.
     pub fn take(
         &mut self,
-        sheet: &Sheet,
+        sheet: &ReturnedTable,
         value: &Column,
         named: [Option<&str>; 2],
         vocabulary: &mut Vocabulary,

@@ -7,7 +7,6 @@ use super::Manifest;
 use crate::error::Result;
 use crate::files::table::{ReadOptions, Table};
 use crate::progress::Progress;
-use crate::sorting::Sorting;
 
 pub(super) const MANIFEST: &str = "manifest.csv";
 pub(super) const RESULTS: &str = "results";
@@ -39,7 +38,7 @@ impl StudyFolder {
         let within = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut studies: Vec<_> =
             within.filter(|folder| folder.is_dir() && is_study(folder)).collect();
-        studies.order();
+        studies.sort();
         studies
     }
 

@@ -175,7 +175,7 @@ impl<'a> Plot<'a> {
     }
 
     fn spot(&self, mark: &Mark) -> Spot {
-        (self.across(mark.x.value), self.down(mark.y.value))
+        (self.across(mark.x.estimate), self.down(mark.y.estimate))
     }
 
     fn draw_series(&self, canvas: &mut Canvas, series: &Series, pen: Pen) {

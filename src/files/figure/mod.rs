@@ -10,6 +10,8 @@ mod tests;
 pub(crate) use heat::{HeatPanel, heat_maps};
 pub(crate) use scale::{Scale, Ticks, decimals_for};
 
+use crate::statistics::Interval;
+
 /// Panels in rows, with one legend under them.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Figure {
@@ -44,24 +46,10 @@ pub(crate) struct Series {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Mark {
-    pub x: Bar,
-    pub y: Bar,
+    pub x: Interval,
+    pub y: Interval,
     /// Written beside the marker.
     pub label: String,
-}
-
-/// A value within its interval.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Bar {
-    pub value: f64,
-    pub low: f64,
-    pub high: f64,
-}
-
-impl Bar {
-    pub fn exactly(value: f64) -> Self {
-        Self { value, low: value, high: value }
-    }
 }
 
 impl Panel {

@@ -1,7 +1,5 @@
 //! Where values fall along an axis, and which of them are labelled.
 
-use crate::sorting::Sorting;
-
 /// How an axis is to be marked.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Ticks {
@@ -39,7 +37,7 @@ impl Scale {
             }
             Ticks::At(values) => {
                 let mut sorted = values.clone();
-                sorted.order_by(f64::total_cmp);
+                sorted.sort_by(f64::total_cmp);
                 let (low, high) = extent(values.iter().copied());
                 // Values such as 1, 3, 10, 30 would crowd into one end of a linear axis.
                 let median = sorted.get(sorted.len().saturating_sub(1) / 2).unwrap_or(&low);

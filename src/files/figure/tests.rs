@@ -8,8 +8,8 @@ fn labels(scale: &Scale) -> Vec<&str> {
 
 fn figure(label: &str, heights: &[f64]) -> Figure {
     let mark = |(x, &y): (usize, &f64)| Mark {
-        x: Bar::exactly(x as f64),
-        y: Bar { value: y, low: y - y.abs() / 8.0, high: y + y.abs() / 8.0 },
+        x: Interval::exactly(x as f64),
+        y: Interval { estimate: y, low: y - y.abs() / 8.0, high: y + y.abs() / 8.0 },
         label: label.into(),
     };
     let marks = heights.iter().enumerate().map(mark).collect();

@@ -1,93 +1,87 @@
 //! CSV in which users' text stays text.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write as _};
 use std::io::{self, IsTerminal, Write};
-
-use rayon::prelude::*;
 
 use crate::text::{counted, printable};
 
 /// Writes a table cell by cell: `csv.text(id).value(count).end_row()?`.
 pub(crate) struct Csv<'a> {
-    out: &'a mut dyn Write,
-    row: Vec<u8>,
+    writer: csv::Writer<&'a mut dyn Write>,
+    record: csv::ByteRecord,
+    /// Where a cell is formatted.
+    cell: String,
     verbatim: bool,
     for_terminal: bool,
     guarded: usize,
 }
 
 impl<'a> Csv<'a> {
-    /// `verbatim` turns off the guard against formulas.
-    pub fn new(out: &'a mut dyn Write, verbatim: bool) -> Self {
-        Self { out, row: Vec::new(), verbatim, for_terminal: false, guarded: 0 }
+    /// Writes the rows that `fill` composes. `verbatim` turns off the guard against formulas.
+    pub fn write(
+        out: &'a mut dyn Write,
+        verbatim: bool,
+        fill: impl FnOnce(&mut Csv) -> io::Result<()>,
+    ) -> io::Result<()> {
+        Self::new(out, verbatim).finish(fill).map(drop)
     }
 
-    /// For standard output, where control characters are replaced if it is a terminal.
-    pub fn on_stdout(out: &'a mut dyn Write, verbatim: bool) -> Self {
-        Self { for_terminal: io::stdout().is_terminal(), ..Self::new(out, verbatim) }
+    /// As [`Self::write`] for standard output, where control characters are replaced if it is a
+    /// terminal. Returns how many cells were guarded.
+    pub fn print(
+        out: &'a mut dyn Write,
+        verbatim: bool,
+        fill: impl FnOnce(&mut Csv) -> io::Result<()>,
+    ) -> io::Result<usize> {
+        Self { for_terminal: io::stdout().is_terminal(), ..Self::new(out, verbatim) }.finish(fill)
     }
 
-    /// Adds a cell of text, quoted and guarded as needed.
+    pub(super) fn new(out: &'a mut dyn Write, verbatim: bool) -> Self {
+        // A cell that holds the mark of a comment is quoted, and some spreadsheets split on `;`.
+        let writer = csv::WriterBuilder::new().flexible(true).comment(Some(b';')).from_writer(out);
+        Self {
+            writer,
+            record: csv::ByteRecord::new(),
+            cell: String::new(),
+            verbatim,
+            for_terminal: false,
+            guarded: 0,
+        }
+    }
+
+    /// Adds a cell of text, guarded if need be.
     pub fn text(&mut self, text: &str) -> &mut Self {
-        if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-            self.row.extend_from_slice(text.as_bytes());
-            self.row.push(b',');
-            return self;
-        }
         let guard = !self.verbatim && looks_like_formula(text);
-        self.guarded += usize::from(guard);
         let text = if self.for_terminal { printable(text) } else { text.into() };
-        // Semicolons and tabs are quoted too, for spreadsheets that would split on them.
-        let quoted =
-            text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
-        if quoted {
-            self.row.push(b'"');
-        }
         if guard {
-            self.row.push(b'\'');
+            self.guarded += 1;
+            return self.value(format_args!("'{text}"));
         }
-        if quoted {
-            self.row.extend_from_slice(text.replace('"', "\"\"").as_bytes());
-            self.row.push(b'"');
-        } else {
-            self.row.extend_from_slice(text.as_bytes());
-        }
-        self.row.push(b',');
+        self.record.push_field(text.as_bytes());
         self
     }
 
     /// Adds a number or a flag. Anything that a user wrote belongs in [`Self::text`].
     pub fn value(&mut self, value: impl Display) -> &mut Self {
+        self.cell.clear();
         // Writing to memory cannot fail.
-        let _ = write!(self.row, "{value},");
+        let _ = write!(self.cell, "{value}");
+        self.record.push_field(self.cell.as_bytes());
         self
     }
 
-    /// Adds a whole number, several times faster than [`Self::value`] does.
-    pub fn count(&mut self, count: usize) -> &mut Self {
-        match u8::try_from(count) {
-            Ok(digit @ 0..10) => self.row.extend_from_slice(&[b'0' + digit, b',']),
-            _ => return self.value(count),
-        }
-        self
-    }
-
-    /// Adds a number from 0 to 1, rounded to eight decimals.
+    /// Adds a number from 0 to 1, rounded to eight decimals. Formatting it as a float would take
+    /// most of the time that a large table takes.
     pub fn probability(&mut self, probability: f64) -> &mut Self {
         const ONE: u32 = 100_000_000;
-        let mut units = (probability * f64::from(ONE) + 0.5) as u32;
-        if units == 0 || units >= ONE {
-            return self.count(usize::from(units > 0));
-        }
-        let mut cell = *b"0.00000000";
-        for digit in cell[2..].iter_mut().rev() {
-            *digit += (units % 10) as u8;
+        let (mut units, mut cell) =
+            (((probability * f64::from(ONE) + 0.5) as u32).min(ONE), *b"0.00000000");
+        for place in (2..cell.len()).rev().chain([0]) {
+            cell[place] += (units % 10) as u8;
             units /= 10;
         }
-        let zeros = cell.iter().rev().take_while(|&&digit| digit == b'0').count();
-        self.row.extend_from_slice(&cell);
-        self.row.truncate(self.row.len() - zeros);
-        self.row.push(b',');
+        let last = cell.iter().rposition(|digit| !b"0.".contains(digit));
+        self.record.push_field(&cell[..=last.unwrap_or(0)]);
         self
     }
 
@@ -100,11 +94,13 @@ impl<'a> Csv<'a> {
     }
 
     pub fn end_row(&mut self) -> io::Result<()> {
-        self.row.pop();
-        self.row.push(b'\n');
-        let written = self.out.write_all(&self.row);
-        self.row.clear();
-        written
+        let written = self.writer.write_byte_record(&self.record);
+        self.record.clear();
+        // The kind of failure tells a closed pipe from a full disk.
+        written.map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            other => io::Error::other(format!("{other:?}")),
+        })
     }
 
     /// Adds cells of text, such as a header, and ends the row.
@@ -115,32 +111,13 @@ impl<'a> Csv<'a> {
         self.end_row()
     }
 
-    /// Writes `count` rows in order, composing them on all threads.
-    pub fn rows(
-        &mut self,
-        count: usize,
-        write_row: impl Fn(&mut Csv, usize) -> io::Result<()> + Sync,
-    ) -> io::Result<()> {
-        const ROWS: usize = 512;
-        let (verbatim, for_terminal) = (self.verbatim, self.for_terminal);
-        let mut parts = vec![Vec::new(); count.div_ceil(ROWS).min(32)];
-        for start in (0..count).step_by(ROWS * parts.len().max(1)) {
-            let composed = parts.par_iter_mut().enumerate().map(|(index, part)| {
-                part.clear();
-                let mut csv = Csv { for_terminal, ..Csv::new(part, verbatim) };
-                let first = start + index * ROWS;
-                (first..count.min(first + ROWS)).try_for_each(|row| write_row(&mut csv, row))?;
-                Ok(csv.guarded)
-            });
-            self.guarded += composed.sum::<io::Result<usize>>()?;
-            self.out.write_all(&parts.concat())?;
-        }
-        Ok(())
-    }
-
-    /// How many cells were given a leading `'`. See [`guard_note`].
-    pub fn guarded(&self) -> usize {
-        self.guarded
+    /// Returns how many cells were guarded. Rows are buffered, and only this reports a failure to write the last of them.
+    pub(super) fn finish(
+        mut self,
+        fill: impl FnOnce(&mut Csv) -> io::Result<()>,
+    ) -> io::Result<usize> {
+        fill(&mut self)?;
+        self.writer.flush().map(|()| self.guarded)
     }
 }
 
@@ -155,7 +132,7 @@ pub(crate) fn looks_like_formula(text: &str) -> bool {
 pub(crate) fn guard_note(guarded: usize) -> Option<String> {
     (guarded > 0).then(|| {
         format!(
-            "put a ' before {} that a spreadsheet would run as a formula (--verbatim does not)",
+            "put a ' before {} that a spreadsheet would run as a formula",
             counted(guarded, "cell")
         )
     })
@@ -168,23 +145,23 @@ mod tests {
     #[test]
     fn probabilities_are_rounded_and_lose_their_trailing_zeros() {
         let mut bytes = Vec::new();
-        let mut csv = Csv::new(&mut bytes, false);
-        for probability in [0.0, 1e-12, 0.000_012, 0.5, 2.0 / 3.0, 1.0 - 1e-12] {
-            csv.probability(probability);
-        }
-        csv.count(7).count(1234).end_row().unwrap();
+        let cells = [0.0, 1e-12, 0.000_012, 0.5, 2.0 / 3.0, 1.0 - 1e-12];
+        Csv::write(&mut bytes, false, |csv| {
+            cells.into_iter().fold(csv, Csv::probability).value(7).value(1234).end_row()
+        })
+        .unwrap();
         assert_eq!(bytes, b"0,0,0.000012,0.5,0.66666667,1,7,1234\n");
     }
 
     #[test]
     fn formulas_are_guarded_and_numbers_are_not() {
-        let cells = ["=1+1", "-5", "@a,b", "say \"hi\"", "", "'=x"];
+        let cells = ["=1+1", "-5", "@a,b", "say \"hi\"", "", "'=x", "a;b"];
         let written = |verbatim| {
             let mut bytes = Vec::new();
-            Csv::new(&mut bytes, verbatim).row(cells).unwrap();
+            Csv::write(&mut bytes, verbatim, |csv| csv.row(cells)).unwrap();
             String::from_utf8(bytes).unwrap()
         };
-        assert_eq!(written(false), "'=1+1,-5,\"'@a,b\",\"say \"\"hi\"\"\",,''=x\n");
-        assert_eq!(written(true), "=1+1,-5,\"@a,b\",\"say \"\"hi\"\"\",,'=x\n");
+        assert_eq!(written(false), "'=1+1,-5,\"'@a,b\",\"say \"\"hi\"\"\",,''=x,\"a;b\"\n");
+        assert_eq!(written(true), "=1+1,-5,\"@a,b\",\"say \"\"hi\"\"\",,'=x,\"a;b\"\n");
     }
 }

@@ -69,8 +69,9 @@ type Files<'a> = Box<dyn FnOnce(&mut Folder) -> Result<()> + 'a>;
 
 fn fill_folder(dir: &Path, inputs: Vec<PathBuf>, verbatim: bool, fill: Files) -> Result<Remarks> {
     if dir == "-" {
-        return Err(Error::new("a folder cannot go to standard output")
-            .with_remedy("name a folder, or leave out --out"));
+        return Err(
+            Error::new("a folder cannot go to standard output").with_remedy("name a folder")
+        );
     }
     if dir.exists() && !dir.is_dir() {
         return Err(Error::new("this is a file, and the output needs a folder")
@@ -154,9 +155,7 @@ impl Folder {
     ) -> Result<()> {
         let (verbatim, mut guarded) = (self.verbatim, 0);
         self.file(name, |out| {
-            let mut csv = Csv::new(out, verbatim);
-            write(&mut csv)?;
-            guarded = csv.guarded();
+            guarded = Csv::new(out, verbatim).finish(write)?;
             Ok(())
         })?;
         self.guarded += guarded;

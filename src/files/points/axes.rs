@@ -1,8 +1,8 @@
 //! Finds the columns of the coordinates, and reads them.
 
-use super::cell::{self, Notation};
+use super::cell::{self, CellOrder, reversed};
 use super::gaps::{Rows, is_summary_word};
-use super::{AxisOptions, PointFile, Sheet, features};
+use super::{AxisOptions, PointFile, PointTable, features};
 use crate::error::{Error, Result};
 use crate::files::table::{Column, Row, Table, header_key, is_missing_value, parse_number};
 use crate::geo::{Point, System, Units};
@@ -11,22 +11,22 @@ use crate::text::shortened;
 
 pub(super) const LONGITUDE: Column = Column {
     role: "longitude",
-    flag: "--lon-column",
+    key: "cloak.lon_column",
     aliases: &["longitude", "lon", "lng", "long", "decimallongitude"],
 };
 pub(super) const LATITUDE: Column = Column {
     role: "latitude",
-    flag: "--lat-column",
+    key: "cloak.lat_column",
     aliases: &["latitude", "lat", "decimallatitude"],
 };
 pub(super) const EAST: Column = Column {
     role: "x",
-    flag: "--x-column",
+    key: "cloak.lon_column",
     aliases: &["x", "xkm", "xm", "easting", "xcoord", "pointx"],
 };
 pub(super) const NORTH: Column = Column {
     role: "y",
-    flag: "--y-column",
+    key: "cloak.lat_column",
     aliases: &["y", "ykm", "ym", "northing", "ycoord", "pointy"],
 };
 
@@ -51,7 +51,7 @@ pub(super) struct Axes {
 }
 
 impl Axes {
-    pub fn find(sheet: &Sheet, options: &AxisOptions) -> Result<Self> {
+    pub fn find(sheet: &PointTable, options: &AxisOptions) -> Result<Self> {
         let table = &sheet.table;
         let named = [options.x_column.as_deref(), options.y_column.as_deref()];
         let is_geometry = sheet.of_features.is_some()
@@ -69,7 +69,7 @@ impl Axes {
             let is_planar = !(has(&LONGITUDE) && has(&LATITUDE)) && (has(&EAST) || has(&NORTH));
             let [x, y] = if is_planar { [EAST, NORTH] } else { [LONGITUDE, LATITUDE] };
             let find = |mut column: Column, named| {
-                column.flag = if options.has_flags { column.flag } else { "" };
+                column.key = if options.has_keys { column.key } else { "" };
                 match (named, &candidates(table, &column)[..]) {
                     (None, &[only]) => Ok(only),
                     (None, several @ [_, ..]) => Err(table.ambiguous(&column, several)),
@@ -91,37 +91,13 @@ impl Axes {
     }
 
     fn in_one_cell(table: &Table, column: usize, options: &AxisOptions) -> Self {
-        let (rows, header) = (table.preview(200), &table.headers()[column]);
-        let sample: Vec<_> = rows.iter().filter_map(|row| cell::parse(row.get(column))).collect();
-        let fit = |test: fn(Point) -> Point| {
-            sample.iter().all(|at| Units::Degrees.admit(test(at.numbers)))
-        };
-        let (fits_as_is, fits_reversed) = (fit(|at| at), fit(reversed));
-        let is_planar = options.crs.is_some_and(|crs| !crs.is_geographic())
-            || options.units.is_some_and(|units| units != Units::Degrees);
-        let (mut crs_name, mut order_is_guessed) = (None, false);
-        let (is_reversed, units) =
-            match (sample.first().map(|at| at.notation), header_puts_latitude_first(header)) {
-                (Some(Notation::Geometry { srid }), _) => {
-                    crs_name = srid.filter(|&srid| srid != "0").map(|srid| format!("EPSG:{srid}"));
-                    (false, None)
-                }
-                (Some(Notation::LatitudeFirst), _) => (true, Some(Units::Degrees)),
-                (_, Some(latitude_first)) => (latitude_first, Some(Units::Degrees)),
-                _ if is_planar || !(fits_as_is || fits_reversed) => (false, None),
-                _ if fits_as_is != fits_reversed => (fits_reversed, Some(Units::Degrees)),
-                (notation, None) => {
-                    order_is_guessed = !options.swap;
-                    let is_geojson = notation == Some(Notation::Pair { is_list: true })
-                        && header_key(header).ends_with("coordinates");
-                    (!is_geojson, Some(Units::Degrees))
-                }
-            };
+        let CellOrder { is_reversed, is_guessed: order_is_guessed, units, crs_name } =
+            CellOrder::of(table, column, options);
         let place = Place::Cell { column, is_reversed: is_reversed != options.swap };
         Self { place, units, crs_name, order_is_guessed }
     }
 
-    pub fn read(&self, sheet: &Sheet) -> Result<Rows> {
+    pub fn read(&self, sheet: &PointTable) -> Result<Rows> {
         let table = &sheet.table;
         let kind = table.headers().iter().position(|header| header == features::KIND);
         let kind = kind.filter(|_| table.headers()[self.columns()[0]].starts_with('('));
@@ -204,7 +180,7 @@ impl Axes {
     }
 
     /// Such as "`lon` is longitude and `lat` latitude".
-    pub fn reading(&self, sheet: &Sheet, system: System, is_swapped: bool) -> String {
+    pub fn reading(&self, sheet: &PointTable, system: System, is_swapped: bool) -> String {
         let name = |column: usize| sheet.table.column_name(column).replace(['(', ')'], "");
         let plane = match system.code() {
             Some(_) => format!("in {}", system.name()),
@@ -256,16 +232,10 @@ fn position_column(table: &Table, options: &AxisOptions) -> Result<Option<usize>
         [] => Ok(None),
         [only] => Ok(Some(only)),
         ref several => {
-            let flag = if options.has_flags { "--position-column" } else { "" };
-            Err(table.ambiguous(&Column { role: "position", flag, aliases: &[] }, several))
+            let key = if options.has_keys { "cloak.position_column" } else { "" };
+            Err(table.ambiguous(&Column { role: "position", key, aliases: &[] }, several))
         }
     }
-}
-
-/// Whether a header such as `lat_lon` or `lnglat` puts the latitude first.
-fn header_puts_latitude_first(header: &str) -> Option<bool> {
-    let key = header_key(header);
-    Some(key.find("lat")? < key.find("lon").or(key.find("lng"))?)
 }
 
 /// The columns with a usual name, or failing that with one as a word, such as `pickup_lat`.
@@ -291,10 +261,6 @@ pub(super) fn units_of_header(header: &str) -> Option<Units> {
             (has_word(header, &LONGITUDE) || has_word(header, &LATITUDE)).then_some(Units::Degrees)
         }
     }
-}
-
-pub(super) fn reversed(point: Point) -> Point {
-    Point::new(point.y, point.x)
 }
 
 fn has_comma(table: &Table, columns: [usize; 2]) -> bool {

@@ -1,6 +1,6 @@
 //! Reads boxes as `cloak` writes them: an earlier release, or another tool's.
 
-use super::Sheet;
+use super::PointTable;
 use crate::error::{Error, Result};
 use crate::files::table::{is_missing_value, parse_number};
 use crate::geo::{Crs, Point, Rect, System};
@@ -19,12 +19,12 @@ pub(crate) struct BoxRow {
 }
 
 /// The boxes must make sense in `system`.
-pub(crate) fn read_boxes(sheet: &Sheet, system: System) -> Result<Vec<BoxRow>> {
+pub(crate) fn read_boxes(sheet: &PointTable, system: System) -> Result<Vec<BoxRow>> {
     let table = &sheet.table;
     let needed = |name: &str| {
         table.find(name).ok_or_else(|| {
             let remedy =
-                "give a table of id,min_x,min_y,max_x,max_y, as `cloak` prints without --publish";
+                "give a table of id,min_x,min_y,max_x,max_y, as in the private rows of `crowdveil cloak`";
             sheet.explain(
                 table.header_error(
                     format!("there is no `{name}` column; {}", table.found()),

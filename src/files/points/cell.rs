@@ -1,6 +1,8 @@
 //! A position in one cell: WKT, a pair of numbers, or ODK's `lat lon altitude accuracy`.
 
-use crate::geo::Point;
+use super::AxisOptions;
+use crate::files::table::{Table, header_key};
+use crate::geo::{Point, Units};
 
 /// The two numbers of a cell, in the order in which they stand.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -17,6 +19,69 @@ pub(super) enum Notation<'a> {
     LatitudeFirst,
     /// Only the header or the values can tell the order.
     Pair { is_list: bool },
+}
+
+/// What a column of such cells means, going by its notation, its header and its values.
+#[derive(Debug, Clone)]
+pub(super) struct CellOrder {
+    /// Whether y comes first.
+    pub is_reversed: bool,
+    pub is_guessed: bool,
+    pub units: Option<Units>,
+    pub crs_name: Option<String>,
+}
+
+impl CellOrder {
+    pub fn of(table: &Table, column: usize, options: &AxisOptions) -> Self {
+        let (rows, header) = (table.preview(200), &table.headers()[column]);
+        let sample: Vec<_> = rows.iter().filter_map(|row| parse(row.get(column))).collect();
+        let fit = |test: fn(Point) -> Point| {
+            sample.iter().all(|at| Units::Degrees.admit(test(at.numbers)))
+        };
+        let (fits_as_is, fits_reversed) = (fit(|at| at), fit(reversed));
+        let is_planar = options.crs.is_some_and(|crs| !crs.is_geographic())
+            || options.units.is_some_and(|units| units != Units::Degrees);
+        let (mut crs_name, mut is_guessed) = (None, false);
+        let (is_reversed, units) =
+            match (sample.first().map(|at| at.notation), header_puts_latitude_first(header)) {
+                (Some(Notation::Geometry { srid }), _) => {
+                    crs_name = srid.filter(|&srid| srid != "0").map(|srid| format!("EPSG:{srid}"));
+                    (false, None)
+                }
+                (Some(Notation::LatitudeFirst), _) => (true, Some(Units::Degrees)),
+                (_, Some(latitude_first)) => (latitude_first, Some(Units::Degrees)),
+                _ if is_planar || !(fits_as_is || fits_reversed) => (false, None),
+                _ if fits_as_is != fits_reversed => (fits_reversed, Some(Units::Degrees)),
+                (notation, None) => {
+                    is_guessed = !options.swap;
+                    let is_geojson = notation == Some(Notation::Pair { is_list: true })
+                        && header_key(header).ends_with("coordinates");
+                    (!is_geojson, Some(Units::Degrees))
+                }
+            };
+        Self { is_reversed, is_guessed, units, crs_name }
+    }
+}
+
+/// Whether a header such as `lat_lon` or `lnglat` puts the latitude first.
+fn header_puts_latitude_first(header: &str) -> Option<bool> {
+    let key = header_key(header);
+    Some(key.find("lat")? < key.find("lon").or(key.find("lng"))?)
+}
+
+pub(super) fn reversed(point: Point) -> Point {
+    Point::new(point.y, point.x)
+}
+
+impl Position<'_> {
+    /// The point. Only a bare pair needs to be told whether its column `is_reversed`.
+    pub fn point(self, is_reversed: bool) -> Point {
+        match self.notation {
+            Notation::Geometry { .. } => self.numbers,
+            Notation::Pair { .. } if !is_reversed => self.numbers,
+            Notation::Pair { .. } | Notation::LatitudeFirst => reversed(self.numbers),
+        }
+    }
 }
 
 pub(super) fn parse(cell: &str) -> Option<Position<'_>> {

@@ -6,7 +6,7 @@ use crate::files::table::{Column, DateOrder, is_missing_value, parse_number};
 use crate::text::shortened;
 
 const fn column(role: &'static str, aliases: &'static [&'static str]) -> Column {
-    Column { role, flag: "", aliases }
+    Column { role, key: "", aliases }
 }
 
 const START: Column = column("start", &["start", "starttime", "release", "opens", "shiftstart"]);
@@ -16,20 +16,7 @@ const REWARD: Column = column("reward", &["reward", "pay", "payment", "price"]);
 const REACH: Column = column("reach", &["reachkm", "reach", "radiuskm", "rangekm"]);
 const CAPACITY: Column = column("capacity", &["capacity", "maxtasks"]);
 
-const TIME: Column = Column {
-    role: "time",
-    flag: "--time-column",
-    aliases: &[
-        "time",
-        "timestamp",
-        "datetime",
-        "date",
-        "when",
-        "createdat",
-        "eventdate",
-        "submitted",
-    ],
-};
+const TIME: Column = Column { role: "time", key: "cloak.time_column", aliases: &["time"] };
 
 const HOURS_IN_DAY: f64 = 24.0;
 /// A number this large is a Unix time, not an hour.
@@ -81,7 +68,10 @@ impl PointFile {
         order: Option<DateOrder>,
     ) -> Result<Vec<Option<f64>>> {
         let table = &self.sheet.table;
-        let times = table.column(&TIME, named).and_then(|column| table.times(&[column], order));
+        let usual = table.time_column().filter(|_| named.is_none());
+        let times = usual
+            .map_or_else(|| table.column(&TIME, named), Ok)
+            .and_then(|column| table.times(&[column], order));
         Ok(self.sheet.kept(times.map_err(|error| self.sheet.explain(error))?.concat()))
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Each would otherwise count as one of the k people in a box.
 
-use super::{PointFile, Sheet};
+use super::{PointFile, PointTable};
 use crate::error::{Error, Result};
 use crate::geo::{Point, Rect, System, Units};
 use crate::text::counted;
@@ -35,7 +35,7 @@ impl Rows {
     /// The file of the rows that hold a point. `remedy` is for a blank, or `None` to skip blanks.
     pub fn into_file(
         mut self,
-        mut sheet: Sheet,
+        mut sheet: PointTable,
         stated: Option<System>,
         remedy: Option<&str>,
     ) -> Result<PointFile> {

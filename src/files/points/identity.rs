@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashMapExt};
 use super::PointFile;
 use crate::error::{Error, Result};
 use crate::files::table::{Column, header_key};
+use crate::text::shell_word;
 use crate::text::{counted, fold, shortened};
 
 /// Columns that may name a person, beside a worker's. Each also matches with `id` or `name` after it.
@@ -19,7 +20,7 @@ const PERSON_WORDS: &[&str] = &[
 
 const ID: Column = Column {
     role: "id",
-    flag: "--id-column",
+    key: "cloak.id_column",
     aliases: &[
         "id", "fid", "objectid", "uuid", "task", "worker", "person", "user", "uid", "point", "site",
     ],
@@ -136,9 +137,9 @@ impl PointFile {
             let texts = self.sheet.texts(column)?;
             if let Some(rows) = first_repeat(&texts) {
                 let remedy = format!(
-                    "k counts people, not rows: name the person with --person-column {:?}, or give \
-                     --rows-are-people if no two rows are the same person",
-                    shortened(&headers[column], 60)
+                    "k counts people, not rows: name the person with `cloak.person_column` {}, or give \
+                     `cloak.rows_are_people` if no two rows are the same person",
+                    shell_word(&shortened(&headers[column], 60))
                 );
                 return Err(self.repeated(column, &texts, rows, remedy));
             }

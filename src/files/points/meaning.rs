@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::axes::{Axes, reversed};
+use super::axes::Axes;
+use super::cell::reversed;
 use super::{AxisOptions, PointFile};
 use crate::error::{Error, Result};
 use crate::geo::{Crs, Point, Rect, System, Units};
@@ -23,8 +24,8 @@ pub(super) fn stated(axes: &Axes, options: &AxisOptions) -> Result<Option<System
         }
         (_, Some(units), _) => Some(units.into()),
         (_, None, Some(Err(name))) => {
-            let flags = if options.has_flags {
-                ", name its system with --crs, or vouch for it with --units"
+            let flags = if options.has_keys {
+                ", name its system with `cloak.crs`, or vouch for it with `cloak.units`"
             } else {
                 ""
             };
@@ -45,8 +46,8 @@ pub(super) fn settle(
     stated: Option<System>,
     options: &AxisOptions,
 ) -> Result<String> {
-    let how_to_say = match options.has_flags {
-        true => "--units degrees, km or m, or with --crs",
+    let how_to_say = match options.has_keys {
+        true => "`cloak.units` degrees, km or m, or with `cloak.crs`",
         false => "the headers lon and lat, x_km and y_km, or x_m and y_m",
     };
     let is_degrees = stated.map_or_else(|| looks_like_degrees(&file.points), System::is_degrees);
@@ -58,8 +59,8 @@ pub(super) fn settle(
         Some(system) => system,
         None if is_degrees => Units::Degrees.into(),
         None if may_be_latitude_first(&file.points) => {
-            let cure = match options.has_flags {
-                true => "give --swap-axes if they are degrees, or else --units km or m",
+            let cure = match options.has_keys {
+                true => "give `cloak.swap_axes` if they are degrees, or else `cloak.units` km or m",
                 false => "call the columns lat and lon, or else x_km and y_km",
             };
             let cause =
@@ -73,14 +74,14 @@ pub(super) fn settle(
     };
     file.units = system;
     if let Some(row) = file.points.par_iter().position_first(|&point| !system.admit(point)) {
-        return Err(file.blame(row, out_of_range(file, row, how_to_say, options.has_flags)));
+        return Err(file.blame(row, out_of_range(file, row, how_to_say, options.has_keys)));
     }
     if !is_degrees
         && system.code().is_some()
         && file.points.iter().all(|&point| Units::Degrees.admit(point))
     {
-        let cure = if options.has_flags {
-            "give --units degrees, or the right --crs"
+        let cure = if options.has_keys {
+            "give `cloak.units` degrees, or the right `cloak.crs`"
         } else {
             "export it again"
         };
@@ -106,8 +107,8 @@ pub(super) fn settle(
         ));
     }
     if stated.is_none() && system.is_in(Units::Metres) {
-        let cure = if options.has_flags {
-            "name the system with --crs, or give --units m"
+        let cure = if options.has_keys {
+            "name the system with `cloak.crs`, or give `cloak.units` m"
         } else {
             "say so with the headers x_m and y_m"
         };
@@ -116,8 +117,8 @@ pub(super) fn settle(
         ));
     }
     if axes.order_is_guessed {
-        let cure = if options.has_flags {
-            "give --swap-axes"
+        let cure = if options.has_keys {
+            "give `cloak.swap_axes`"
         } else {
             "call the column lon_lat or lat_lon"
         };
@@ -154,7 +155,7 @@ fn may_be_latitude_first(points: &[Point]) -> bool {
     looks_like_degrees(&flipped)
 }
 
-fn out_of_range(file: &PointFile, row: usize, how_to_say: &str, has_flags: bool) -> Error {
+fn out_of_range(file: &PointFile, row: usize, how_to_say: &str, has_keys: bool) -> Error {
     let (point, range) = (file.points[row], file.units.range());
     if !file.units.is_degrees() && file.units.code().is_some() {
         return Error::new(format!("this point lies off the map of {}", file.units.name()))
@@ -170,7 +171,7 @@ fn out_of_range(file: &PointFile, row: usize, how_to_say: &str, has_flags: bool)
     };
     let all = |test: fn(&Point) -> bool| file.points.iter().all(test);
     let remedy = if all(|point| Units::Degrees.admit(Point::new(point.y, point.x))) {
-        let cure = if has_flags { "give --swap-axes" } else { "swap the two headers" };
+        let cure = if has_keys { "give `cloak.swap_axes`" } else { "swap the two headers" };
         format!("if longitude and latitude are swapped, {cure}; otherwise mend this row")
     } else if all(|point| (0.0..=360.0).contains(&point.x) && point.y.abs() <= 90.0) {
         "mend this row; for a longitude above 180, subtract 360".to_owned()

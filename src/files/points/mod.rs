@@ -9,7 +9,7 @@ mod gaps;
 mod identity;
 mod meaning;
 mod origins;
-mod sheet;
+mod point_table;
 mod suspects;
 #[cfg(test)]
 mod tests;
@@ -20,7 +20,7 @@ pub(crate) use boxes::{BoxRow, read_boxes};
 
 pub(crate) use identity::{Identities, IdentityOptions, twin_key};
 pub(crate) use origins::OriginColumns;
-pub(crate) use sheet::Sheet;
+pub(crate) use point_table::PointTable;
 pub(crate) use suspects::Suspect;
 pub(crate) use write::{Listing, TextColumn, begin_collection};
 
@@ -44,13 +44,13 @@ pub(crate) struct AxisOptions {
     /// The file has y where x belongs.
     pub swap: bool,
     /// Whether the user has flags to say these things with. A scenario has only the header.
-    pub has_flags: bool,
+    pub has_keys: bool,
 }
 
 /// The rows of a file that hold a position.
 #[derive(Debug)]
 pub(crate) struct PointFile {
-    pub sheet: Sheet,
+    pub sheet: PointTable,
     pub units: System,
     pub points: Vec<Point>,
     /// The line of each row.
@@ -63,13 +63,15 @@ pub(crate) struct PointFile {
 }
 
 impl PointFile {
-    pub fn read(sheet: Sheet, options: &AxisOptions) -> Result<Self> {
+    pub fn read(sheet: PointTable, options: &AxisOptions) -> Result<Self> {
         let axes = axes::Axes::find(&sheet, options).map_err(|error| sheet.explain(error))?;
         let stated =
             meaning::stated(&axes, options).map_err(|error| error.in_file(sheet.table.name()))?;
-        let for_a_blank = match (options.skip_missing, options.has_flags) {
+        let for_a_blank = match (options.skip_missing, options.has_keys) {
             (true, _) => None,
-            (false, true) => Some("fill it in, or give --skip-missing to leave such rows out"),
+            (false, true) => {
+                Some("fill it in, or give `cloak.skip_missing` to leave such rows out")
+            }
             (false, false) => Some("fill it in, or remove the row"),
         };
         let mut file = axes.read(&sheet)?.into_file(sheet, stated, for_a_blank)?;

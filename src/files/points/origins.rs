@@ -1,16 +1,15 @@
 //! The positions in a table that is about something else, and in which a row may have none.
 
-use super::axes::{
-    EAST, LATITUDE, LONGITUDE, NORTH, candidates, has_word, reversed, units_of_header,
-};
-use super::cell::{self, Notation, Position};
+use super::AxisOptions;
+use super::axes::{EAST, LATITUDE, LONGITUDE, NORTH, candidates, has_word, units_of_header};
+use super::cell::{self, CellOrder, Notation};
 use crate::error::{Error, Result};
 use crate::files::table::{Row, Table, header_key, is_missing_value, parse_number};
 use crate::geo::{Point, Units};
 use crate::text::shortened;
 
 const SAY_WHICH: &str =
-    "name the longitude and the latitude, or the one column of both, with --origin-columns";
+    "name the longitude and the latitude, or the one column of both, with `answers.origin_columns`";
 /// The rows in which a column of whole positions has to show itself.
 const ROWS_TO_LOOK_AT: usize = 2000;
 
@@ -18,6 +17,8 @@ const ROWS_TO_LOOK_AT: usize = 2000;
 pub(crate) struct OriginColumns {
     /// x and y, or one column that holds both.
     columns: Vec<usize>,
+    /// Whether a bare pair in one cell has the latitude first.
+    is_reversed: bool,
     /// `None` for a bare x and y, which are in the units of the places.
     pub units: Option<Units>,
 }
@@ -41,7 +42,8 @@ impl OriginColumns {
         if has_word(header(columns[0]), &LATITUDE) || has_word(header(columns[0]), &NORTH) {
             columns.reverse();
         }
-        Ok(Some(Self { columns, units }))
+        let is_reversed = CellOrder::of(table, columns[0], &AxisOptions::default()).is_reversed;
+        Ok(Some(Self { columns, is_reversed, units }))
     }
 
     pub fn names(&self, table: &Table) -> String {
@@ -58,7 +60,7 @@ impl OriginColumns {
             [x, y] => parse_number(row.get(x))
                 .zip(parse_number(row.get(y)))
                 .map(|(x, y)| Point::new(x, y)),
-            _ => geopoint(row.get(self.columns[0])).map(|found| found.0),
+            _ => cell::parse(row.get(self.columns[0])).map(|found| found.point(self.is_reversed)),
         };
         match point.filter(|&point| self.units.unwrap_or(Units::Metres).admit(point)) {
             Some(point) if self.units == Some(Units::Degrees) && point == Point::default() => {
@@ -96,20 +98,11 @@ fn usual_columns(table: &Table) -> Result<Vec<usize>> {
         let cells = || rows.iter().map(|row| row.get(at)).filter(|cell| !is_missing_value(cell));
         let is_position = |cell: &&str| {
             cell.contains('.')
-                && geopoint(cell).is_some_and(|(_, is_certain)| is_named || is_certain)
+                && cell::parse(cell)
+                    .is_some_and(|it| is_named || !matches!(it.notation, Notation::Pair { .. }))
         };
         2 * cells().filter(is_position).count() > cells().count()
     };
     let found: Vec<_> = (0..table.headers().len()).filter(holds_positions).collect();
     if found.len() > 1 { refuse(found) } else { Ok(found) }
-}
-
-/// Reads a position in one cell, where a bare pair has the latitude first, and says whether its
-/// notation leaves no doubt that it is one.
-fn geopoint(text: &str) -> Option<(Point, bool)> {
-    cell::parse(text).map(|Position { numbers, notation }| match notation {
-        Notation::Geometry { .. } => (numbers, true),
-        Notation::LatitudeFirst => (reversed(numbers), true),
-        Notation::Pair { .. } => (reversed(numbers), false),
-    })
 }

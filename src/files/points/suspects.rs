@@ -10,9 +10,8 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::{Identities, PointFile, features};
 use crate::error::Result;
-use crate::files::table::{header_key, is_missing_value, parse_number, parse_time};
+use crate::files::table::{is_missing_value, parse_number, parse_time};
 use crate::geo::{Point, Projection};
-use crate::sorting::Sorting;
 use crate::statistics::median;
 
 /// A scale or a short list of kinds has no more values than this.
@@ -204,7 +203,7 @@ impl PointFile {
         let mut rows: Vec<_> = rows
             .filter_map(|(value, &point)| Some(((*value)?, projection.project(point))))
             .collect();
-        rows.order_by_key(|row| row.0);
+        rows.sort_by_cached_key(|row| row.0);
         let from_the_middle = |rows: &[(_, Point)]| {
             let middle = |axis: fn(Point) -> f64| {
                 median(rows.iter().map(|row| axis(row.1)).collect()).unwrap_or(0.0)
@@ -267,16 +266,5 @@ impl Shares {
 
 /// `recordedBy` and `Recorded by` both give `recorded`, `by`.
 fn words_of(header: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for letter in header.chars() {
-        if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(letter);
-    }
-    spaced
-        .split(|c: char| !c.is_alphanumeric())
-        .map(header_key)
-        .filter(|word| !word.is_empty())
-        .collect()
+    heck::ToSnakeCase::to_snake_case(header).split_terminator('_').map(str::to_owned).collect()
 }

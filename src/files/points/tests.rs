@@ -21,12 +21,12 @@ const KML: &str = r#"<kml><Document><name>map</name>
 <Placemark><ExtendedData><SimpleData name="id"><![CDATA[b]]></SimpleData></ExtendedData>
 <Point><coordinates>-0.2,51.6</coordinates></Point></Placemark></Document></kml>"#;
 
-fn sheet(content: impl Into<Vec<u8>>) -> Result<Sheet> {
-    Sheet::from_bytes(Path::new("p"), content.into(), &ReadOptions::default())
+fn sheet(content: impl Into<Vec<u8>>) -> Result<PointTable> {
+    PointTable::from_bytes(Path::new("p"), content.into(), &ReadOptions::default())
 }
 
 fn read(content: impl Into<Vec<u8>>) -> Result<PointFile> {
-    PointFile::read(sheet(content)?, &AxisOptions { has_flags: true, ..AxisOptions::default() })
+    PointFile::read(sheet(content)?, &AxisOptions { has_keys: true, ..AxisOptions::default() })
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn bare_x_and_y_are_guessed_and_the_guess_is_noted() {
     for (content, units) in cases {
         let file = read(content).unwrap();
         assert_eq!(file.units, units.into());
-        assert!(file.notes[0].contains("a guess: settle it with --units"));
+        assert!(file.notes[0].contains("a guess: settle it with `cloak.units`"));
     }
     assert_eq!(read("x_km,y_km\n13.4,52.5\n").unwrap().units, Units::Kilometres.into());
     assert_eq!(
@@ -84,7 +84,7 @@ fn bad_coordinates_name_their_row() {
     let cases = [
         ("lat,lon\n1,2\n200,2\n", "p:3: the latitude 200 is outside -90 to 90"),
         ("X,Y\n-0.1,51.5\n-0.2,200\n-0.3,51.4\n", "p:3: the latitude 200"),
-        ("x,y\n37.7,-122.4\n37.8,-122.5\n", "--swap-axes"),
+        ("x,y\n37.7,-122.4\n37.8,-122.5\n", "`cloak.swap_axes`"),
         ("lat,lon\n1,2\n1,\n", "p:3: `lon` has no value"),
         ("lat,lon\n1,inf\n", "p:2: `inf` in `lon` is not a number"),
         ("lat,lon\n", "no points"),
@@ -98,7 +98,7 @@ fn bad_coordinates_name_their_row() {
             "id,wkt\na,POINT (1 2)\nb,POINT (1 3)\nc,LINESTRING (1 2)\n",
             "p:4: `LINESTRING (1 2)` in `wkt` is not a point",
         ),
-        ("from,to\nPOINT (1 2),POINT (1 3)\n", "--position-column"),
+        ("from,to\nPOINT (1 2),POINT (1 3)\n", "`cloak.position_column`"),
         ("wkt\nSRID=3857;POINT (10.7 59.9)\n", "look like degrees"),
         ("wkt\nSRID=32630;POINT (90000000 1)\n", "off the map of EPSG:32630"),
         (&GEOJSON[..200], "p:3: this is not valid GeoJSON"),

@@ -85,15 +85,16 @@ impl Listing<'_> {
         csv.row(self.headers())?;
         let boxes = self.boxes();
         // Numbers are slow to format, and k rows share each box.
-        let format =
-            |&(bounds, _): &(Rect, usize)| edges(bounds).map(|edge| edge.to_string()).join(",");
+        let format = |&(bounds, _): &(Rect, usize)| edges(bounds).map(|edge| edge.to_string());
         let formatted: Vec<_> = boxes.par_iter().map(format).collect();
         self.for_each(&boxes, |_, cells| {
             for cell in cells {
                 match *cell {
                     Cell::Text(text) => csv.text(text),
                     Cell::Count(count) => csv.optional(count),
-                    Cell::Edges(index) => csv.value(index.map_or(",,,", |index| &formatted[index])),
+                    Cell::Edges(index) => (0..4).fold(&mut *csv, |csv, edge| {
+                        csv.optional(index.map(|index| &formatted[index][edge]))
+                    }),
                 };
             }
             csv.end_row()

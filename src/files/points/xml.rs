@@ -1,4 +1,4 @@
-//! Turns the points of GPX and KML into JSON Lines, as for GeoJSON.
+//! Reads the points of GPX and KML as the rows of a table.
 
 use foldhash::{HashSet, HashSetExt};
 use quick_xml::escape::resolve_predefined_entity;
@@ -6,7 +6,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 use serde_json::{Map, Value};
 
-use super::features::{KIND, Lines, X, Y};
+use super::features::{Features, KIND, X, Y};
 use crate::error::{Error, Result};
 use crate::privacy::POINTS;
 
@@ -20,7 +20,7 @@ const FIELDS: [&str; 9] =
     ["name", "desc", "description", "cmt", "type", "src", "time", "when", "ele"];
 
 /// `None` if `text` is XML of some other kind.
-pub(super) fn to_json_lines(text: &str) -> Result<Option<Lines>> {
+pub(super) fn read(text: &str) -> Result<Option<Features>> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     let (mut points, mut format, mut depth) = (Points::default(), None, 0);
@@ -58,13 +58,13 @@ pub(super) fn to_json_lines(text: &str) -> Result<Option<Lines>> {
         }
     }
     let Some(format) = format else { return Ok(None) };
-    Ok(Some(Lines { text: points.finish()?, format, crs_name: None }))
+    points.finish(format).map(Some)
 }
 
 #[derive(Default)]
 struct Points {
-    /// Each point's name, and its cells as JSON.
-    rows: Vec<(String, String)>,
+    /// Each point's name, and its cells.
+    rows: Vec<(String, Map<String, Value>)>,
     /// The point that is being read.
     cells: Option<Map<String, Value>>,
     /// The text of the element that is being read.
@@ -125,7 +125,7 @@ impl Points {
                 self.rows.extend(self.cells.take().map(|cells| {
                     let has_id = cells.keys().any(|key| key.eq_ignore_ascii_case("id"));
                     let name = cells.get("name").and_then(Value::as_str).filter(|_| !has_id);
-                    (name.unwrap_or("").to_owned(), Value::Object(cells).to_string())
+                    (name.unwrap_or("").to_owned(), cells)
                 }));
             }
             _ => {}
@@ -140,7 +140,7 @@ impl Points {
     }
 
     /// Names serve as ids if every point has its own.
-    fn finish(self) -> Result<String> {
+    fn finish(self, format: &'static str) -> Result<Features> {
         if self.rows.is_empty() {
             return Err(
                 Error::new("it has no points").with_remedy("check that the export finished")
@@ -148,11 +148,12 @@ impl Points {
         }
         let mut seen = HashSet::with_capacity(self.rows.len());
         let are_ids = self.rows.iter().all(|(name, _)| !name.is_empty() && seen.insert(name));
-        let line = |(name, cells): &(String, String)| match are_ids {
-            true => format!("{{\"id\":{},{}\n", Value::from(name.as_str()), &cells[1..]),
-            false => format!("{cells}\n"),
-        };
-        Ok(self.rows.iter().map(line).collect())
+        let mut features = Features::new(format);
+        for (name, cells) in self.rows {
+            let id = are_ids.then(|| ("id".to_owned(), name.into()));
+            features.push(id.into_iter().chain(cells).collect())?;
+        }
+        Ok(features)
     }
 }
 

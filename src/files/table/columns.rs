@@ -9,8 +9,8 @@ use crate::text::{closest, shortened};
 pub(crate) struct Column {
     /// What it holds, such as "task".
     pub role: &'static str,
-    /// The flag that names it, such as "--task-column". Empty if there is none.
-    pub flag: &'static str,
+    /// The key that names it, such as "answers.task_column". Empty if there is none.
+    pub key: &'static str,
     /// Its usual names, in lower case without spaces or punctuation. The first is the role's own
     /// name, and wins over the rest. Each also matches with `id` after it.
     pub aliases: &'static [&'static str],
@@ -20,7 +20,7 @@ pub(crate) struct Column {
 impl Column {
     pub const TASK: Self = Self {
         role: "task",
-        flag: "--task-column",
+        key: "answers.task_column",
         aliases: &[
             "task", "item", "question", "unit", "hit", "subject", "example", "instance", "object",
             "sample", "document", "doc", "image", "patient", "case", "tweet", "sentence",
@@ -28,7 +28,7 @@ impl Column {
     };
     pub const WORKER: Self = Self {
         role: "worker",
-        flag: "--worker-column",
+        key: "answers.worker_column",
         aliases: &[
             "worker", "annotator", "rater", "performer", "coder", "judge", "labeler", "labeller",
             "user", "username", "contributor", "participant", "observer", "reviewer", "assessor",
@@ -37,7 +37,7 @@ impl Column {
     };
     pub const LABEL: Self = Self {
         role: "label",
-        flag: "--label-column",
+        key: "answers.label_column",
         aliases: &[
             "label", "answer", "rating", "response", "annotation", "judgment", "judgement", "class",
             "category", "vote", "choice",
@@ -105,9 +105,9 @@ impl Table {
     /// The error for a column that could be any of `candidates`.
     pub fn ambiguous(&self, column: &Column, candidates: &[usize]) -> Error {
         let (role, names) = (column.role, self.list_columns(candidates.iter().copied()));
-        let remedy = match column.flag {
+        let remedy = match column.key {
             "" => "rename or remove all but one".to_owned(),
-            flag => format!("choose one with {flag}, by its name or its number"),
+            key => format!("choose one with `{key}`, by its name or its number"),
         };
         self.header_error(format!("the {role} could be any of {names}"), remedy)
     }
@@ -176,11 +176,11 @@ impl Table {
 
     /// The error for a column that is needed and absent.
     pub fn missing(&self, column: &Column) -> Error {
-        let Column { role, flag, aliases } = column;
+        let Column { role, key, aliases } = column;
         let rename = format!("call it `{}` in the first row", aliases.first().unwrap_or(role));
-        let remedy = match *flag {
+        let remedy = match *key {
             "" => rename,
-            _ => format!("name it with {flag}, or {rename}"),
+            _ => format!("name it with `{key}`, or {rename}"),
         };
         if self.looks_headerless() {
             let cause = format!("there seems to be no header. {}", self.first_lines());

@@ -1,7 +1,5 @@
 //! Columns of times, in which the whole settles what one cell leaves open.
 
-use std::str::FromStr;
-
 use super::numbers::{ambiguous_comma, is_ambiguous};
 use super::time_formats::{Readings, read_time};
 use super::{Row, Table, is_missing_value};
@@ -24,30 +22,18 @@ pub(crate) enum DateOrder {
     MonthFirst,
 }
 
-impl FromStr for DateOrder {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        match name {
-            "dmy" | "day-first" => Ok(Self::DayFirst),
-            "mdy" | "month-first" => Ok(Self::MonthFirst),
-            _ => Err("use dmy (day first) or mdy (month first)".to_owned()),
-        }
-    }
-}
-
 impl Table {
     /// For each of `columns`, every row's time in Unix seconds, or `None` where it is empty.
     ///
     /// A time with no zone is taken as UTC. Day and month are settled from all the columns
-    /// together. If they cannot be and the times span several days, it asks for `--date-order`.
+    /// together. If they cannot be and the times span several days, it asks for the order.
     pub fn times(
         &self,
         columns: &[usize],
         order: Option<DateOrder>,
     ) -> Result<Vec<Vec<Option<f64>>>> {
         let mut readings: Vec<Vec<Readings>> = vec![Vec::new(); columns.len()];
-        let mut order = order.map(|order| (order as usize, "--date-order".to_owned()));
+        let mut order = order.map(|order| (order as usize, "`input.date_order`".to_owned()));
         let mut first_ambiguous = None;
         self.for_each_row(|row| {
             for (&column, readings) in columns.iter().zip(&mut readings) {
@@ -90,7 +76,7 @@ impl Table {
             let first_gap = gaps.next().unwrap_or(0.0);
             if gaps.any(|gap| (gap - first_gap).abs() > 1.0) {
                 return Err(Error::new(format!("`{cell}` could have the day or the month first"))
-                    .with_remedy("say which with --date-order dmy or --date-order mdy")
+                    .with_remedy("say which with `input.date_order`, as dmy or mdy")
                     .in_file(&self.name)
                     .at_line(line));
             }

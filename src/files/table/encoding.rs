@@ -1,91 +1,70 @@
 //! Turns bytes into text.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 
 use super::records::line_breaks;
 use crate::error::{Error, Result};
 use crate::files::source::{BYTES, SMALLER};
 
-const NAME_IT: &str = "name its encoding with --encoding (such as shift_jis), or save it as UTF-8";
+const NAME_IT: &str =
+    "name its encoding with `input.encoding` (such as utf-16le or shift_jis), or save it as UTF-8";
 
-/// Decodes `bytes` as `named`, or else as they appear to be. A guess is added to `notes`.
+/// The encoding that has this label in the WHATWG Encoding Standard.
+pub(crate) fn encoding_named(label: &str) -> Result<&'static Encoding> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        Error::new(format!("there is no encoding called `{label}`")).with_remedy(
+            "use a name such as utf-8, utf-16le, windows-1252, macintosh, shift_jis or gbk",
+        )
+    })
+}
+
+/// Decodes `bytes` by their byte order mark, or as `named`, or as they appear to be. A guess is
+/// added to `notes`.
 pub(crate) fn decode(
     mut bytes: Vec<u8>,
     named: Option<&str>,
     notes: &mut Vec<String>,
 ) -> Result<String> {
-    let named = named.map(by_name).transpose()?;
-    let marked = Encoding::for_bom(&bytes).map(|(encoding, mark_length)| {
-        bytes.drain(..mark_length);
-        encoding
-    });
-    if marked == Some(UTF_16LE) && bytes.starts_with(&[0, 0]) || bytes.starts_with(b"\0\0\xfe\xff")
-    {
-        return Err(Error::new("it is in UTF-32").with_remedy("save it as UTF-8"));
+    let mut known = named.map(encoding_named).transpose()?;
+    if let Some((marked, length)) = Encoding::for_bom(&bytes) {
+        known = Some(marked);
+        bytes.drain(..length);
     }
-    let known = marked.or(named).or_else(|| {
-        let guess = unmarked_utf16(&bytes)?;
-        notes.push(format!("guessed the encoding {}; --encoding names another", guess.name()));
-        Some(guess)
-    });
-    let mut text = match known {
-        Some(encoding) if encoding != UTF_8 => transcode(&bytes, encoding)?,
-        _ => match String::from_utf8(bytes) {
-            Ok(text) => text,
-            Err(invalid) => {
-                let bytes = invalid.as_bytes();
-                refuse_binary(bytes)?;
-                let line = 1 + line_breaks(&bytes[..invalid.utf8_error().valid_up_to()]);
-                if known.is_some() || is_mostly_utf8(bytes) {
-                    let error = Error::new("this line is not UTF-8, though the file seems to be");
-                    return Err(error.with_remedy(format!("mend it, {NAME_IT}")).at_line(line));
-                }
-                let guess = guess_encoding(bytes);
-                notes.push(format!(
-                    "line {line} is not UTF-8, so guessed the encoding {}; --encoding names another",
-                    guess.name()
-                ));
-                transcode(bytes, guess)?
-            }
-        },
+    // Nearly every file is UTF-8, which needs no copy.
+    let as_utf8 = match known.unwrap_or(UTF_8) == UTF_8 {
+        true => String::from_utf8(bytes).map_err(|invalid| invalid.into_bytes()),
+        false => Err(bytes),
     };
+    let mut text = as_utf8
+        .or_else(|bytes| transcode(&bytes, known.unwrap_or_else(|| guess(&bytes, notes))))?;
     // Old DOS programs end a file with Ctrl-Z, and some copies pad it with zeros.
     text.truncate(text.trim_end_matches(['\u{1a}', '\0']).len());
-    refuse_binary(text.as_bytes())?;
-    Ok(text)
+    match memchr::memchr(0, text.as_bytes()) {
+        None => Ok(text),
+        Some(zero) => Err(Error::new(
+            "it holds a zero byte, so it is damaged, is not text, or is in UTF-16 or UTF-32",
+        )
+        .with_remedy(format!(
+            "give a CSV, TSV, JSON, JSON Lines or .xlsx file; if it is one, {NAME_IT}"
+        ))
+        .at_line(1 + line_breaks(&text[..zero]))),
+    }
 }
 
-/// A few accents fit several Latin code pages alike. The hint of a Western domain settles those
-/// as Windows-1252, which such files have always been read as.
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    const ENOUGH: usize = 1 << 20;
+fn guess(bytes: &[u8], notes: &mut Vec<String>) -> &'static Encoding {
+    /// The detector reads a few megabytes a second.
+    const SAMPLE: usize = 1 << 20;
+    let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(100);
-    let end = bytes.len().min(start + ENOUGH);
-    detector.feed(&bytes[start..end], end == bytes.len());
-    detector.guess(Some(b"uk"), Utf8Detection::Deny)
-}
-
-fn by_name(name: &str) -> Result<&'static Encoding> {
-    let lower = name.to_lowercase();
-    let usual = match lower.as_str() {
-        "utf-8-sig" | "utf_8" => "utf-8",
-        "utf16" => "utf-16",
-        "cp932" => "shift_jis",
-        "cp936" => "gbk",
-        "cp949" => "euc-kr",
-        "mac-roman" | "mac_roman" | "macroman" => "macintosh",
-        other => other,
-    };
-    [usual.to_owned(), usual.replace('-', ""), usual.replace('_', "-")]
-        .iter()
-        .find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
-        .ok_or_else(|| {
-            Error::new(format!("there is no encoding called `{name}`")).with_remedy(
-                "use a name such as utf-8, utf-16le, windows-1252, macintosh, shift_jis or gbk",
-            )
-        })
+    detector.feed(&bytes[..end], end == bytes.len());
+    let encoding = detector.guess(None, Utf8Detection::Deny);
+    let (line, name) =
+        (1 + line_breaks(&bytes[..Encoding::utf8_valid_up_to(bytes)]), encoding.name());
+    notes.push(format!(
+        "line {line} is not UTF-8, so guessed the encoding {name}; `input.encoding` names another"
+    ));
+    encoding
 }
 
 fn transcode(bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
@@ -98,28 +77,4 @@ fn transcode(bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
         return Err(error.with_remedy(NAME_IT).at_line(line));
     }
     Ok(text.into_owned())
-}
-
-/// In UTF-16, every other byte of Latin text is zero.
-fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    let pairs = || bytes.chunks_exact(2).take(200);
-    let mostly_zero = |side: usize| {
-        let zeros = pairs().filter(|pair| pair[side] == 0 && pair[1 - side] != 0).count();
-        2 * zeros > pairs().count()
-    };
-    [(1, UTF_16LE), (0, UTF_16BE)].into_iter().find(|way| mostly_zero(way.0)).map(|way| way.1)
-}
-
-/// Whether it is UTF-8 with a damaged line. East Asian encodings make some valid UTF-8 by accident.
-fn is_mostly_utf8(bytes: &[u8]) -> bool {
-    let valid = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
-    valid.filter(|character| !character.is_ascii()).count() >= bytes.utf8_chunks().count() - 1
-        && bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii())
-}
-
-fn refuse_binary(bytes: &[u8]) -> Result<()> {
-    let Some(zero) = memchr::memchr(0, bytes) else { return Ok(()) };
-    Err(Error::new("it holds a zero byte, so it is damaged or is not text")
-        .with_remedy("give a CSV, TSV, JSON, JSON Lines or .xlsx file, plain or gzipped")
-        .at_line(1 + line_breaks(&bytes[..zero])))
 }

@@ -48,17 +48,33 @@ fn skip_comments(text: &str) -> &str {
     rest
 }
 
+/// Rows that are gathered one record at a time. Each new key becomes a column.
+#[derive(Default)]
+pub(crate) struct Records {
+    columns: Columns,
+    rows: Converted,
+}
+
+impl Records {
+    /// Adds the record that messages place at `line`.
+    pub fn push(&mut self, line: usize, fields: Map<String, Value>) -> Result<()> {
+        let mut cells = Vec::new();
+        self.columns.flatten("", fields, &mut cells)?;
+        self.rows.push_row(line, &cells)
+    }
+
+    pub(super) fn finish(self) -> (Vec<String>, Converted) {
+        (self.columns.names, self.rows)
+    }
+}
+
 struct Record<'t> {
     key: Option<String>,
     value: Span<'t>,
 }
 
 /// The headers and rows. A nested object's keys become `outer.inner`, and a list stays as JSON.
-pub(super) fn convert(
-    text: &str,
-    notes: &mut Vec<String>,
-    progress: &Progress,
-) -> Result<(Vec<String>, Converted)> {
+pub(super) fn convert(text: &str, notes: &mut Vec<String>, progress: &Progress) -> Result<Records> {
     let document = Document { text, progress };
     progress.begin("reading JSON", 0)?;
     let (mut records, mut shared) = (document.records(text)?, Vec::new());
@@ -69,7 +85,7 @@ pub(super) fn convert(
     loop {
         let mut columns = Columns { whole, ..Columns::default() };
         if let Some(rows) = document.rows(&records, &shared, &mut columns)? {
-            return Ok((columns.names, rows));
+            return Ok(Records { columns, rows });
         }
         whole = columns.whole;
     }

@@ -13,6 +13,7 @@ mod numbers;
 mod records;
 #[cfg(test)]
 mod tests;
+pub(crate) mod time_columns;
 mod time_formats;
 mod visiting;
 mod workbook;
@@ -23,8 +24,9 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use columns::{Column, header_key, shape};
 pub(crate) use dates::DateOrder;
-pub(crate) use encoding::decode;
+pub(crate) use encoding::{decode, encoding_named};
 pub(crate) use json::KEY;
+pub(crate) use json::Records;
 pub(crate) use json_values::{check_list, json_text, parse_nested};
 pub(crate) use numbers::{is_missing_value, parse_number};
 pub(crate) use time_formats::parse_time;
@@ -148,7 +150,15 @@ impl Table {
         }
     }
 
-    fn of_sheet(name: &Path, sheet: workbook::Sheet, options: &ReadOptions) -> Result<Self> {
+    /// The table of records that were read from a file in `format`.
+    pub fn of_records(name: &Path, format: &'static str, records: Records) -> Result<Self> {
+        let (headers, rows) = records.finish();
+        let (text, original_lines) = (rows.text.into(), Some(rows.lines.into()));
+        let table = Self { format, headers, text, original_lines, ..Self::blank(name) };
+        if table.headers.is_empty() { Err(empty()) } else { Ok(table) }
+    }
+
+    fn of_sheet(name: &Path, sheet: workbook::Worksheet, options: &ReadOptions) -> Result<Self> {
         let mut table = Self {
             sheets: Some((sheet.name, sheet.all)),
             text: sheet.rows.text.into(),
@@ -174,10 +184,8 @@ impl Table {
         table.text = decode(bytes, options.encoding.as_deref(), &mut table.notes)?.into();
         check_lines(&table.text)?;
         if json::is_json(&table.text) {
-            let (headers, rows) = json::convert(&table.text, &mut table.notes, progress)?;
-            (table.text, table.original_lines) = (rows.text.into(), Some(rows.lines.into()));
-            (table.format, table.headers) = ("JSON", headers);
-            return if table.headers.is_empty() { Err(empty()) } else { Ok(table) };
+            let records = json::convert(&table.text, &mut table.notes, progress)?;
+            return Ok(Self { notes: table.notes, ..Self::of_records(name, "JSON", records)? });
         }
         let (delimiter, start) = dialect::sniff(&table.text);
         (table.delimiter, table.top) = (delimiter, (start.offset, start.line));

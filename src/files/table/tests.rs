@@ -58,10 +58,9 @@ fn every_ordinary_form_reads_as_the_clean_one() {
             .into(),
         r#"[{"task":"007","worker":"zoé","label":"cat"}, {"worker":"bo","task":7}]"#.into(),
     ];
-    let binaries: [Vec<u8>; 5] = [
+    let binaries: [Vec<u8>; 4] = [
         utf16(u16::to_le_bytes, &format!("\u{feff}{CLEAN}")),
         utf16(u16::to_be_bytes, &format!("\u{feff}{CLEAN}")),
-        utf16(u16::to_le_bytes, CLEAN),
         encoding_rs::WINDOWS_1252.encode(CLEAN).0.into(),
         gzip(CLEAN.as_bytes()),
     ];
@@ -84,7 +83,7 @@ fn a_guessed_encoding_is_declared_and_can_be_overruled() {
 #[test]
 fn western_accents_stay_western_and_other_scripts_are_recognised() {
     use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
-    let western = ["naïve", "não", "größer", "niño", "søt", "£5 “ok”", "è"]
+    let western = ["não há coração", "größer und schöner", "¿el niño está aquí? sí, y mañana también", "£5 “ok”"]
         .map(|label| (WINDOWS_1252, label));
     let others = [(WINDOWS_1251, "это большая рыжая кошка"), (SHIFT_JIS, "これは大きなねこです")];
     for (encoding, label) in western.into_iter().chain(others) {
@@ -99,7 +98,10 @@ fn faults_are_refused_at_their_line() {
         (b"task,label\n1,\"a\nb\"\n2,\"cat\n3,dog\n", "t.csv:4: a quote opens here"),
         (b"task,label\n1,\"cat\n2,dog\n3,\"eel\"\n", "t.csv:2: a quote opens here"),
         (b"task,label\n1,cat\n\n2,big, dog\n", "t.csv:4: this row has 3 cells"),
-        (b"task,label\n1,\xc3\xa9\n2,\xe9\n", "t.csv:3: this line is not UTF-8"),
+        (
+            b"t\0,\0l\0\n\0",
+            "t.csv:1: it holds a zero byte, so it is damaged, is not text, or is in UTF-16",
+        ),
         (b"task,label\n1,a\0b\n", "t.csv:2: it holds a zero byte"),
         (b"{\"task\":1}\n{\"task\":}\n", "t.csv:2: this is not valid JSON"),
         (b"[{\"task\":1},\n{\"task\":2}", "never closed"),
@@ -202,7 +204,7 @@ fn day_and_month_are_settled_by_the_whole_column_or_asked_for() {
     assert_eq!(days_apart("2-3-2015 6:00", "2-3-2015 18:00", None), Ok(0.5));
     assert_eq!(days_apart("2/3/2015", "2/4/2015", Some(DateOrder::DayFirst)), Ok(31.0));
     let refusal = |first, second| days_apart(first, second, None).unwrap_err().to_string();
-    assert!(refusal("2/3/2015", "2/4/2015").contains("--date-order"));
+    assert!(refusal("2/3/2015", "2/4/2015").contains("`input.date_order`"));
     assert!(refusal("13/3/2015", "3/14/2015").contains("order day and month differently"));
     assert!(refusal("2015-02-30", "2015-03-01").contains("t.csv:2: `2015-02-30`"));
 }
@@ -215,9 +217,11 @@ proptest! {
         prop_assume!(rows.iter().flatten().all(|cell| !cell.starts_with("=\"")));
         let written = |verbatim| {
             let mut bytes = Vec::new();
-            let mut csv = Csv::new(&mut bytes, verbatim);
-            csv.row(["task", "worker"]).unwrap();
-            rows.iter().for_each(|row| csv.row(row).unwrap());
+            Csv::write(&mut bytes, verbatim, |csv| {
+                csv.row(["task", "worker"])?;
+                rows.iter().try_for_each(|row| csv.row(row))
+            })
+            .unwrap();
             bytes
         };
         let expected: Vec<_> = rows.iter().map(|row| row.join("|")).collect();

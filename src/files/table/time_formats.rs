@@ -1,6 +1,6 @@
 //! One date and time, as platforms and spreadsheets write it.
 
-use jiff::civil::{Date, DateTime, date};
+use jiff::civil::{Date, DateTime, Time, date};
 use jiff::fmt::temporal::Pieces;
 
 use super::parse_number;
@@ -19,6 +19,8 @@ const DATES: &[&[&str]] = &[
     &["%Y/%m/%d"],
 ];
 
+const CLOCKS: [&str; 2] = ["%H:%M:%S%.f", "%H:%M"];
+const HALF_DAY: f64 = 43_200.0;
 const MONTHS: &str =
     "january february march april may june july august september october november december";
 const IGNORED_WORDS: &str =
@@ -51,18 +53,7 @@ pub(super) fn read_time(cell: &str) -> Option<Readings> {
         let (_, per_second) = units.into_iter().find(|unit| number.abs() >= unit.0)?;
         return (number.abs() < 1e20).then_some([Some(number / per_second); 2]);
     }
-    let as_written = || written(&unpacked(cell).as_deref().unwrap_or(cell).to_ascii_lowercase());
-    iso_8601(cell).map(|time| [Some(time); 2]).or_else(as_written)
-}
-
-/// A time such as `20240316T213431 PST`, with separators. jiff does not take the zone's letters.
-fn unpacked(cell: &str) -> Option<String> {
-    let (day, rest) = cell.split_once('T').filter(|parts| parts.0.len() == 8)?;
-    let (clock, zone) = rest.split_at_checked(6)?;
-    day.bytes().chain(clock.bytes()).all(|byte| byte.is_ascii_digit()).then(|| {
-        let day = [&day[..4], &day[4..6], &day[6..]].join("-");
-        format!("{day} {}{zone}", [&clock[..2], &clock[2..4], &clock[4..]].join(":"))
-    })
+    iso_8601(cell).map(|time| [Some(time); 2]).or_else(|| written(&cell.to_ascii_lowercase()))
 }
 
 fn unix_seconds(time: DateTime) -> f64 {
@@ -125,18 +116,19 @@ fn local(text: &str, hours_east: Option<f64>) -> Option<Readings> {
     likely.map(both_ways).find(|readings| *readings != [None, None])
 }
 
-/// Unlike jiff's clocks, these may show `24:00`, or `0:30 PM`.
+/// jiff's own clocks cannot show `24:00` or `0:30 PM`, so the day and its half are added here.
 fn seconds_into_day(clock: &str, afternoon: Option<bool>) -> Option<f64> {
     let clock = clock.trim_end_matches([',', '.']).replace(',', ".");
-    let mut fields = clock.splitn(3, ':').filter(|_| !clock.is_empty());
-    let mut next = |limit| fields.next().map_or(Ok(0.0), str::parse).ok().filter(|n| *n < limit);
-    let (hour, minute, second): (f64, _, _) = (next(25.0)?, next(60.0)?, next(61.0)?);
-    let hour = match afternoon {
-        Some(_) if hour > 12.0 => return None,
-        Some(afternoon) => hour % 12.0 + 12.0 * f64::from(afternoon),
-        None => hour,
-    };
-    Some(hour * 3600.0 + minute * 60.0 + second)
+    let (clock, days) =
+        clock.strip_prefix("24:").map_or((clock.clone(), 0.0), |rest| (format!("0:{rest}"), 1.0));
+    let read = |format: &&str| Time::strptime(format, &clock).ok();
+    let time = if clock.is_empty() { Time::midnight() } else { CLOCKS.iter().find_map(read)? };
+    let seconds = time.duration_since(Time::midnight()).as_secs_f64();
+    Some(match afternoon {
+        Some(_) if time.hour() > 12 => return None,
+        Some(afternoon) => seconds % HALF_DAY + HALF_DAY * f64::from(afternoon),
+        None => seconds + 2.0 * HALF_DAY * days,
+    })
 }
 
 /// What stands around the clock.
@@ -167,17 +159,5 @@ impl<'t> Words<'t> {
             }
         }
         Some(words)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_packed_time_may_be_followed_by_a_zone_or_the_half_of_the_day() {
-        for cell in ["20240316T133431 PST", "20240316T093431 pm", "20240316T213431Z"] {
-            assert_eq!(parse_time(cell), Some(1_710_624_871.0), "{cell}");
-        }
     }
 }

@@ -20,7 +20,7 @@ const WORKBOOK_BYTES: Limit = Limit { things: "unpacked bytes of workbook", most
 type Workbook<'b> = Xlsx<Cursor<&'b [u8]>>;
 
 #[derive(Default)]
-pub(super) struct Sheet {
+pub(super) struct Worksheet {
     pub name: String,
     /// The names of the workbook's sheets.
     pub all: Vec<String>,
@@ -49,16 +49,16 @@ fn open<'b>(
 }
 
 /// The sheet that is `named`, else the first with a usual header, else the first that holds anything.
-pub(super) fn convert(bytes: &[u8], named: Option<&str>, progress: &Progress) -> Result<Sheet> {
+pub(super) fn convert(bytes: &[u8], named: Option<&str>, progress: &Progress) -> Result<Worksheet> {
     let (mut workbook, all) = open(bytes, named.is_some(), progress)?;
     let listed = format!("`{}`", all.join("`, `"));
     if let Some(name) = named {
         let sheet = all.iter().find(|sheet| sheet.to_lowercase() == name.to_lowercase());
         let sheet = sheet.ok_or_else(|| {
             Error::new(format!("no sheet is called `{name}`; found {listed}"))
-                .with_remedy("give one of those to --sheet")
+                .with_remedy("give one of those to `input.sheet`")
         })?;
-        return Ok(Sheet { all: all.clone(), ..read_sheet(&mut workbook, sheet, progress)? });
+        return Ok(Worksheet { all: all.clone(), ..read_sheet(&mut workbook, sheet, progress)? });
     }
     let mut chosen = None;
     for name in &all {
@@ -77,20 +77,21 @@ pub(super) fn convert(bytes: &[u8], named: Option<&str>, progress: &Progress) ->
         let name = &sheet.name;
         sheet
             .notes
-            .push(format!("read only the sheet `{name}` of {listed}; --sheet names another"));
+            .push(format!("read only the sheet `{name}` of {listed}; `input.sheet` names another"));
     }
-    Ok(Sheet { all, ..sheet })
+    Ok(Worksheet { all, ..sheet })
 }
 
 /// Every visible sheet that holds anything.
-pub(super) fn convert_all(bytes: &[u8], progress: &Progress) -> Result<Vec<Sheet>> {
+pub(super) fn convert_all(bytes: &[u8], progress: &Progress) -> Result<Vec<Worksheet>> {
     let (mut workbook, all) = open(bytes, false, progress)?;
     let (mut sheets, mut size) = (Vec::new(), 0);
     for name in &all {
         let sheet = read_sheet(&mut workbook, name, progress)?;
         size += sheet.rows.text.len();
         BYTES.check(size, SMALLER)?;
-        sheets.extend((!sheet.rows.text.is_empty()).then(|| Sheet { all: all.clone(), ..sheet }));
+        sheets
+            .extend((!sheet.rows.text.is_empty()).then(|| Worksheet { all: all.clone(), ..sheet }));
     }
     Ok(sheets)
 }
@@ -116,10 +117,10 @@ fn check_size(bytes: &[u8], progress: &Progress) -> Result<()> {
 }
 
 /// Goes cell by cell, because a dense grid out to one stray cell could fill the memory.
-fn read_sheet(workbook: &mut Workbook, name: &str, progress: &Progress) -> Result<Sheet> {
+fn read_sheet(workbook: &mut Workbook, name: &str, progress: &Progress) -> Result<Worksheet> {
     let mut merged = Merged::of(workbook.merge_cells_by_sheet_name(name).map_err(unreadable)?);
     let mut reader = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
-    let mut sheet = Sheet { name: name.to_owned(), ..Sheet::default() };
+    let mut sheet = Worksheet { name: name.to_owned(), ..Worksheet::default() };
     let (mut cells, mut line, mut row_bytes, mut errors) = (Vec::new(), 0, 0, 0);
     while let Some(cell) = reader.next_cell().map_err(unreadable)? {
         errors += usize::from(matches!(cell.get_value(), DataRef::Error(_)));

@@ -1,9 +1,9 @@
 //! A task's posterior or a worker's rates, iteration by iteration.
 use super::{Subject, class_name, is_telling, rate_name, rate_symbol};
 use crate::error::Result;
-use crate::pipeline::Prepared;
 use crate::progress::Progress;
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
+use crate::study::crowd::Prepared;
 
 /// More curves than this could not be told apart.
 const MOST_CURVES: usize = 4;
@@ -61,7 +61,7 @@ impl Course {
             points.iter().map(|it| it.1).fold(f64::MIN, f64::max)
         });
         if count > MOST_CURVES {
-            sort_by_number(&mut curves, |curve| -peak(&curve.1));
+            curves.sort_by_cached_key(|curve| sort_key(-peak(&curve.1)));
             curves.truncate(MOST_CURVES);
         }
         Ok(Self { subject, curves, count })

@@ -6,8 +6,8 @@ use super::task::{Fate, TaskAccount, contest, is_gold};
 use super::worker::given_by;
 use super::{class_name, rate_name};
 use crate::aggregate::{Method, RIGHT_PER_MISTAKE, Rate};
-use crate::pipeline::Run;
 use crate::records::Answer;
+use crate::study::crowd::Run;
 use crate::text::{counted, fit_id, fixed, percent, signed};
 
 /// A longer product ends in one factor for the rest.

@@ -1,5 +1,5 @@
 //! Each worker's estimated error rate, beside the one that it should be.
-use crate::pipeline::Run;
+use crate::study::crowd::Run;
 
 pub(crate) struct WorkerErrors {
     /// The true or the measured error rate or, without a truth, the number of answers.

@@ -2,9 +2,9 @@
 use super::is_telling;
 use crate::aggregate::{Estimates, Rate};
 use crate::error::Result;
-use crate::pipeline::{Labelling, Run, moved};
 use crate::progress::Progress;
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
+use crate::study::crowd::{Labelling, Run, moved};
 
 /// Beyond the flipped tasks, only this many of the largest moves are listed.
 const MOST_MOVES: usize = 200;
@@ -87,6 +87,6 @@ impl StepAccount {
 }
 
 fn keep_largest<T>(moves: &mut Vec<(f64, T)>) {
-    sort_by_number(moves, |entry| -entry.0);
+    moves.sort_by_cached_key(|entry| sort_key(-entry.0));
     moves.truncate(MOST_MOVES);
 }

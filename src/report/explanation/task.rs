@@ -1,9 +1,9 @@
 //! One task: who said what, and what each answer weighs.
 use super::class_name;
 use crate::aggregate::Weights;
-use crate::pipeline::Run;
 use crate::records::Answer;
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
+use crate::study::crowd::Run;
 use crate::text::{fit_id, percent, signed};
 
 /// What became of an answer.
@@ -18,23 +18,17 @@ pub(crate) enum Fate {
 pub(super) fn why_dropped(run: &Run, index: usize) -> Option<&'static str> {
     let (labelling, screening) = (run.labelling(), run.labelling().screening());
     let worker = screening.campaign.answers.worker_column()[index];
-    let is_barred = screening.barred.get(worker as usize) == Some(&true);
-    let is_out = is_barred || labelling.excluded().binary_search(&worker).is_ok();
-    if screening.passes.as_ref().is_some_and(|passes| !passes[index]) {
+    let is_out = labelling.excluded().binary_search(&worker).is_ok();
+    if screening.fails(index) {
         Some(if run.worker_check().is_some() {
             "this worker failed the location check"
         } else {
             "failed the location check"
         })
-    } else if is_out && run.prepared().flagged.as_ref().is_some_and(|flags| flags[worker as usize])
-    {
+    } else if is_out && run.prepared().is_flagged(worker as usize) {
         Some("the ELM flagged this worker")
     } else {
-        is_out.then_some(if is_barred {
-            "this worker is barred"
-        } else {
-            "this worker is excluded"
-        })
+        is_out.then_some("this worker is excluded")
     }
 }
 
@@ -102,7 +96,7 @@ impl TaskAccount {
             Fate::Kept(place) => account.weights.as_ref().map_or(0.0, |it| it.answers[place].abs()),
             Fate::Dropped(_) => f64::NEG_INFINITY,
         };
-        sort_by_number(&mut answers, |answer| -rank(answer.1));
+        answers.sort_by_cached_key(|answer| sort_key(-rank(answer.1)));
         account.answers = answers;
         account
     }

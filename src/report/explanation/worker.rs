@@ -1,8 +1,8 @@
 //! One worker: their answers beside the labels.
 use super::task::why_dropped;
-use crate::pipeline::{Labelling, Run};
 use crate::records::{Answer, Answers};
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
+use crate::study::crowd::{Labelling, Run};
 use crate::text::{counted, thousands};
 
 /// A worker's answers, each with its place among all of them.
@@ -48,8 +48,8 @@ impl WorkerAccount {
             given.map(|(index, answer)| (answer, why_dropped(run, index))).collect();
         let agrees =
             |answer: &Answer| posteriors.label(answer.task as usize) == Some(answer.class.into());
-        sort_by_number(&mut answers, |(answer, dropped)| {
-            2.0 * f64::from(dropped.is_some()) + f64::from(agrees(answer))
+        answers.sort_by_cached_key(|(answer, dropped)| {
+            sort_key(2.0 * f64::from(dropped.is_some()) + f64::from(agrees(answer)))
         });
         let kept = answers.iter().filter(|entry| entry.1.is_none());
         let (counting, agreeing) =

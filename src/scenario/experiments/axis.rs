@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::GRID_POINTS;
 use crate::error::{Error, Result};
+use crate::scenario::migration::current_key;
 use crate::scenario::{Field, Kind, Value, find_field};
 
 /// A key with its values: at least one, all different, all within the key's range.
@@ -16,7 +17,7 @@ pub(crate) struct Axis {
 impl Axis {
     /// Reads a list as typed after `--vary KEY=`: values and `A:B:STEP` ranges between commas.
     pub fn typed(key: &str, list: &str) -> Result<Self> {
-        let field = varied_field(key.trim())?;
+        let field = varied_field(current_key(key.trim()))?;
         let mut items = split_outside_brackets(list);
         // People copy `[1, 6]` from a scenario. Only where a list is itself a value is it kept whole.
         if let [only] = items[..]

@@ -9,6 +9,7 @@ mod tests;
 pub(crate) use axis::Axis;
 pub(super) use reading::read;
 
+use super::migration::current_key;
 use super::{Field, Value, find_field};
 use crate::error::{Error, Result};
 use crate::limits::Limit;
@@ -44,7 +45,7 @@ pub(crate) struct Change {
 impl Change {
     /// Checks a value as typed after `KEY=`. Empty text unsets an optional key.
     pub fn typed(key: &str, typed: &str) -> Result<Self> {
-        let key = key.trim();
+        let key = current_key(key.trim());
         Ok(Self { key: key.to_owned(), value: find_field(key)?.1.check_typed(typed)? })
     }
 

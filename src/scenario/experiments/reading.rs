@@ -6,8 +6,8 @@ use super::axis::stored_value;
 use super::{Axis, Change, Experiment};
 use crate::error::{Error, Result};
 use crate::scenario::document::Parsed;
+use crate::scenario::leaves::leaves;
 use crate::scenario::{Kind, Value, find_field};
-use crate::sorting::Sorting;
 use crate::text::closest;
 
 const KEYS: [&str; 8] =
@@ -112,10 +112,6 @@ fn each_key<T>(
             .with_remedy(format!("write {name} = {{ \"privacy.k\" = {example} }}"));
         at_key(error, sweep, name, file)
     })?;
-    let mut leaves = Vec::new();
-    flatten("", table, &mut leaves);
-    // TOML gathers `a.x`, `b.y`, `a.z` by table, but the columns follow the order of writing.
-    leaves.order_by_key(|leaf| leaf.1.span().map(|span| span.start));
     let read_leaf = |(key, item): (String, &Item)| {
         let read = match item.as_value() {
             Some(toml) => read(&key, toml),
@@ -124,16 +120,7 @@ fn each_key<T>(
         };
         read.map_err(|error| file.locate(error, item.span()))
     };
-    leaves.into_iter().map(read_leaf).collect()
-}
-
-fn flatten<'a>(prefix: &str, table: &'a dyn TableLike, leaves: &mut Vec<(String, &'a Item)>) {
-    for (name, item) in table.iter() {
-        match item.as_table_like() {
-            Some(inner) => flatten(&format!("{prefix}{name}."), inner, leaves),
-            None => leaves.push((format!("{prefix}{name}"), item)),
-        }
-    }
+    leaves(table).into_iter().map(read_leaf).collect()
 }
 
 fn at_key(error: Error, table: &dyn TableLike, key: &str, file: &Parsed<'_>) -> Error {

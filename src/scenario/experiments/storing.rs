@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
+use toml_edit::{Array, ArrayOfTables, InlineTable, Item, Table, value};
 
 use super::{Axis, Change, Experiment};
 use crate::error::{Error, Result};
+use crate::scenario::edit::Draft;
 use crate::scenario::{Origin, Scenario, Value, find_field};
 
 impl Scenario {
@@ -32,10 +33,7 @@ impl Scenario {
     }
 
     fn with_sweep_tables(&self, change: impl FnOnce(&mut ArrayOfTables)) -> Result<Self> {
-        let mut document: DocumentMut = self
-            .text()
-            .parse()
-            .map_err(|error: toml_edit::TomlError| Error::new(error.message()))?;
+        let Draft(mut document) = Draft::new(self.text())?;
         let stored = document.remove("sweep").and_then(|item| item.into_array_of_tables().ok());
         let mut tables = stored.unwrap_or_default();
         change(&mut tables);

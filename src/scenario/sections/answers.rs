@@ -17,7 +17,7 @@ macro_rules! answers_section {
         }
 
         impl AnswersSection {
-            /// What the readers are told, but for how tables are opened and visits are read.
+            /// The keys that say which answers are read.
             pub fn options(&self) -> AnswerOptions {
                 AnswerOptions { $($($field: Clone::clone(&self.$key),)?)+ ..AnswerOptions::default() }
             }

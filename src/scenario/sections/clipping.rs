@@ -4,9 +4,11 @@ use strum::{IntoStaticStr, VariantArray};
 
 use crate::clipping::geometry::{Lattice, Sizes};
 use crate::clipping::simulation::{Ability, SceneParams, Transformation, WorkforceParams};
+use crate::error::Error;
+use crate::files::clipping::MOSAIC_SIDE;
 use crate::limits::Limit;
 use crate::scenario::field::{Conflict, choice, integer, number, section, share};
-use crate::scenario::{NamedVariants, Scenario};
+use crate::scenario::{Images, NamedVariants, Scenario, Study};
 
 pub(crate) const SIMULATED_MARKS: Limit =
     Limit { things: "simulated block labels", most: 20_000_000 };
@@ -40,8 +42,8 @@ section! {
         window: usize = integer(2, LONGEST_SIDE, 50).or("100");
         /// The side S in pixels of a block, which gets one label.
         block: usize = integer(1, LONGEST_SIDE, 25).or("25");
-        /// The task information loss that you accept, in bits.
-        tolerance: f64 = number(0.0, 100.0, 0.005).or("0.015");
+        /// The task information loss that you accept, in bits. Unset, it is 0.015 in a simulation, and the sampling noise of real results.
+        tolerance: Option<f64> = number(0.0, 100.0, 0.005).optional("auto", "0.015");
         /// At 0 the secret is spread over a scene; at 1 a target gives it away.
         secret_locality: f64 = number(0.0, 1.0, 0.1).or("0");
         /// Pixels around a target that are needed to recognise it. 0 is a local task.
@@ -87,7 +89,7 @@ section! {
         /// How many attackers guess the secret of each view.
         attackers: usize = integer(1, 100_000, 10).or("50");
         /// The count added to every result when estimating (tau).
-        smoothing: f64 = number(1e-9, 1000.0, 0.0).or("0.1");
+        smoothing: f64 = number(0.0, 1e6, 0.0).or("0.1");
         /// The largest window on the curves, in pixels.
         largest_window: usize = integer(2, LONGEST_SIDE, 50).or("300");
         /// The platform's workers, among whom clips could be dealt.
@@ -99,7 +101,26 @@ section! {
 
 fn check(scenario: &Scenario) -> Result<(), Conflict> {
     let section = &scenario.settings().clipping;
-    Sizes::new(section.window, section.block).map_err(|error| error.blaming("clipping.window"))?;
+    // A baseline of photos has one window, as large as the photos.
+    if !scenario.settings().photos.baseline {
+        Sizes::new(section.window, section.block)
+            .map_err(|error| error.blaming("clipping.window"))?;
+    }
+    let pool = Limit { things: "colluders", most: section.pool };
+    pool.check(section.colluders, "lower clipping.colluders, or raise clipping.pool")
+        .map_err(|error| error.blaming("clipping.colluders"))?;
+    if let Study::Clipping(Images::Photos(_)) = scenario.study() {
+        MOSAIC_SIDE
+            .check(section.window, "lower `clipping.window`")
+            .map_err(|error| error.blaming("clipping.window"))?;
+    }
+    if !scenario.simulates_clipping() {
+        return Ok(());
+    }
+    if section.smoothing == 0.0 {
+        let error = Error::new("a simulated study cannot do without smoothing");
+        return Err(error.with_remedy("use a number above 0").blaming("clipping.smoothing"));
+    }
     let blocks = section.lattice().block_count();
     SCENE_BLOCKS
         .check(blocks, "lower clipping.size or clipping.dimensions, or raise clipping.block")
@@ -118,12 +139,15 @@ fn check(scenario: &Scenario) -> Result<(), Conflict> {
     if let Some(window) = section.careless_window {
         Sizes::new(window, section.block).map_err(|e| e.blaming("clipping.careless_window"))?;
     }
-    let pool = Limit { things: "colluders", most: section.pool };
-    pool.check(section.colluders, "lower clipping.colluders, or raise clipping.pool")
-        .map_err(|error| error.blaming("clipping.colluders"))
+    Ok(())
 }
 
 impl ClippingSection {
+    /// The loss that a simulated study accepts, whose exact measures have no sampling noise.
+    pub fn exact_tolerance(&self) -> f64 {
+        self.tolerance.unwrap_or(0.015)
+    }
+
     pub fn lattice(&self) -> Lattice {
         Lattice::new(&vec![self.size; self.dimensions], self.block)
     }

@@ -1,10 +1,10 @@
 //! `[elm]`: the spammer detector.
 
 use crate::error::Error;
-use crate::files::table::DateOrder;
+use crate::geo::Units;
 use crate::scenario::field::{Conflict, choice, integer, number, section, share};
 use crate::scenario::kind::Kind;
-use crate::scenario::{Choice, NamedVariants, Scenario};
+use crate::scenario::{NamedVariants, Scenario};
 use crate::spam::{ElmParams, FeatureSet, HIDDEN_UNITS, LAMBDA_RANGE};
 
 section! {
@@ -20,28 +20,36 @@ section! {
         lambda: Option<f64> = number(*LAMBDA_RANGE.start(), *LAMBDA_RANGE.end(), 0.0).optional("chosen", "10");
         /// Workers who score above this are flagged.
         threshold: f64 = share().or("0.5");
-        /// A log of events or timed answers, in place of the campaign's own times.
+        /// A log of events or timed answers, in place of the answers' own times.
         activity: Option<String> = Kind::Path.optional("none", "activity.csv");
-        /// Judge that activity alone, and simulate no crowd beside it.
-        alone: bool = Kind::Flag.or("false");
         /// The known spammers in that activity, to train on.
         labels: Option<String> = Kind::Path.optional("none", "spammers.csv");
         /// Workers whom you mark as spammers, beside those of labels.
         spammers: Vec<String> = Kind::Texts.optional("none", r#"["w17"]"#);
         /// Workers whom you mark as honest.
         honest: Vec<String> = Kind::Texts.optional("none", r#"["w4"]"#);
-        /// Drop flagged workers' answers. Unset, only a simulation or elm.activity with labels does.
-        drop: Option<bool> = Kind::Flag.optional("usual", "true");
-        /// A saved model for that activity. Labels then only score it.
+        /// Drop every answer of a flagged worker, as the paper does.
+        drop: bool = Kind::Flag.or("false");
+/// A saved model for that activity. Labels then only score it.
         model: Option<String> = Kind::Path.optional("none", "elm.json");
-        /// Whether the activity's dates have the day or the month first.
-        date_order: Option<DateOrder> = choice::<DateOrder>().optional("found", "dmy");
-    }
-}
-
-impl Choice for DateOrder {
-    fn options() -> Vec<(&'static str, Self)> {
-        vec![("dmy", Self::DayFirst), ("mdy", Self::MonthFirst)]
+        /// The number of folds in which labelled workers are scored.
+        folds: usize = integer(2, 100, 1).or("5");
+        /// The activity's column of workers.
+        worker_column: Option<String> = Kind::Text.optional("auto", "worker");
+        /// The column that says when an answer was begun.
+        start_column: Option<String> = Kind::Text.optional("auto", "start");
+        /// The column that says when an answer was submitted.
+        end_column: Option<String> = Kind::Text.optional("auto", "end");
+        /// The column that says how long an answer took.
+        seconds_column: Option<String> = Kind::Text.optional("auto", "seconds");
+        /// In a log, the column that says when an event happened.
+        time_column: Option<String> = Kind::Text.optional("auto", "time");
+        /// In a log, the column of the kind of event.
+        event_column: Option<String> = Kind::Text.optional("auto", "event");
+        /// In the labels, the column that says whether a worker is a spammer.
+        label_column: Option<String> = Kind::Text.optional("auto", "spammer");
+        /// What a log's x and y are in.
+        units: Option<Units> = choice::<Units>().optional("auto", "degrees");
     }
 }
 
@@ -58,12 +66,6 @@ impl ElmSection {
     /// Whether the user has said anything of who spams.
     pub fn has_examples(&self) -> bool {
         self.labels.is_some() || self.model.is_some() || self.spammers.len() + self.honest.len() > 0
-    }
-
-    /// Whether real workers lose their answers when they are flagged.
-    pub fn drops_real_workers(&self) -> bool {
-        self.drop
-            .unwrap_or(self.activity.is_some() && (self.labels.is_some() || self.model.is_some()))
     }
 
     pub fn params(&self, seed: u64) -> ElmParams {

@@ -8,6 +8,7 @@ pub(crate) mod crowd;
 pub(crate) mod elm;
 pub(crate) mod em;
 pub(crate) mod general;
+pub(crate) mod input;
 pub(crate) mod photos;
 pub(crate) mod privacy;
 pub(crate) mod stress;
@@ -46,6 +47,7 @@ settings! {
     elm: elm::ElmSection,
     em: em::EmSection,
     answers: answers::AnswersSection,
+    input: input::InputSection,
     stress: stress::StressSection,
     cloak: cloak::CloakSection,
     clipping: clipping::ClippingSection,

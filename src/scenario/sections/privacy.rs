@@ -1,13 +1,14 @@
 //! `[privacy]`: cloaks and attackers.
 
 use crate::privacy::{
-    CloakMethod, CloakParams, EPSILON_RANGE, Effort, GRID_M_RANGE, KCounts, LocationCheck,
+    CloakMethod, CloakParams, EPSILON_RANGE, Effort, GRID_M_RANGE, KCounts, LocationCheck, POINTS,
     TimeBucket,
 };
 use crate::scenario::field::{choice, integer, integer_or_all, number, section, share};
-use crate::scenario::kind::Kind;
-use crate::scenario::value::Setting;
-use crate::scenario::{Amount, Choice, NamedVariants, Value};
+use crate::scenario::{Amount, Choice, NamedVariants};
+
+/// The default of `worker_k` where the positions are those of real people.
+pub(crate) const REAL_PEOPLE_K: i64 = 10;
 
 section! {
     /// What is hidden, and from whom.
@@ -16,12 +17,12 @@ section! {
         k: Amount = integer_or_all(1, 1_000_000).or("6");
         /// With "people", each cloak is one that k different workers answered from.
         k_counts: KCounts = choice::<KCounts>().or("regions");
-        /// Drop answers whose cloak misses their task. "worker" judges whole workers, and usually does better.
-        check: LocationCheck = Kind::FlagOr("worker").or("true");
-        /// A task also accepts any cloak with a task this near it. Use three times the GPS error.
+        /// With "answer", an answer is dropped if its cloak misses its task. "cloak" judges whole workers by that.
+        check: LocationCheck = choice::<LocationCheck>().or("answer");
+/// A task also accepts any cloak with a task this near it. Use three times the GPS error.
         check_radius_m: f64 = number(0.0, 100_000.0, 10.0).or("0");
-        /// A worker's own position hides among this many workers.
-        worker_k: usize = integer(1, 1_000_000, 1).or("5");
+        /// A worker's own position hides among this many. For a file of real positions the default is 10.
+        worker_k: usize = integer(1, POINTS.most, 1).or("5");
         /// How workers' positions are hidden.
         worker_method: CloakMethod = choice::<CloakMethod>().or("compact");
         /// For "laplace", the privacy loss for each km. Noise averages 2/epsilon km.
@@ -47,16 +48,7 @@ impl NamedVariants for KCounts {}
 
 impl NamedVariants for TimeBucket {}
 
-impl Setting for LocationCheck {
-    fn from_value(value: &Value) -> Option<Self> {
-        match value {
-            Value::Flag(false) => Some(Self::Off),
-            Value::Flag(true) => Some(Self::Plain),
-            Value::Text(_) => Some(Self::Worker),
-            _ => None,
-        }
-    }
-}
+impl NamedVariants for LocationCheck {}
 
 impl PrivacySection {
     /// Everything that workers' cloaks depend on, beside the world and the seed.

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use super::{listing, remove};
 use crate::error::{Error, Result};
 use crate::metrics::Metrics;
-use crate::pipeline::Cache;
 use crate::progress::Progress;
-use crate::report::Outcome;
+use crate::report::Extras;
 use crate::scenario::Scenario;
+use crate::study::crowd::Cache;
+use crate::study::{self, Wants};
 use crate::sweep::RunId;
 
 pub(super) const FOLDER: &str = "data";
@@ -30,8 +31,9 @@ pub(super) fn keep(
     cache: &Cache,
     progress: &Progress,
 ) -> Result<Metrics> {
-    let outcome = Outcome::of(scenario, cache, progress)?;
-    put_whole(sweep, id, |dir| outcome.save(dir, false, None, progress).map(drop))?;
+    let outcome =
+        study::run(scenario, Wants { whole: false, ..Wants::EVERYTHING }, cache, progress)?;
+    put_whole(sweep, id, |dir| outcome.save(dir, &Extras::default(), progress).map(drop))?;
     Ok(outcome.metrics())
 }
 

@@ -12,11 +12,11 @@ use serde::{Deserialize, Serialize};
 use super::lock::{Access, lock};
 use crate::error::{Error, Result};
 use crate::metrics::Metrics;
-use crate::sweep::sheet::{Sheet, parse_metric};
+use crate::sweep::run_table::{RunTable, current_metrics, parse_metric};
 use crate::sweep::{Grid, RunId};
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct JournalLine {
     /// The grid point, counted from 1 in the order of the rows.
     point: usize,
     repeat: usize,
@@ -46,32 +46,33 @@ impl Journal {
 
     pub fn record(&mut self, run: RunId, metrics: &Metrics) -> Result<()> {
         let metrics = metrics.iter().map(|(name, cell)| (name.into(), cell.to_string())).collect();
-        let entry = Entry { point: run.point + 1, repeat: run.repeat + 1, metrics };
+        let entry = JournalLine { point: run.point + 1, repeat: run.repeat + 1, metrics };
         let line = serde_json::to_string(&entry).map_err(io::Error::from);
         line.and_then(|line| self.file.write_all((line + "\n").as_bytes()))
             .map_err(|error| Error::io("write", &self.path, &error))
     }
 }
 
-pub(super) fn read(path: &Path, grid: &Grid) -> Result<Sheet> {
+pub(super) fn read(path: &Path, grid: &Grid) -> Result<RunTable> {
     use io::ErrorKind::{NotFound, StaleNetworkFileHandle};
     match File::open(path).and_then(|file| parse(BufReader::new(file), grid)) {
         // Another shard has just finished, perhaps on another node, and has removed its journal.
         Err(error) if matches!(error.kind(), NotFound | StaleNetworkFileHandle) => {
-            Ok(Sheet::default())
+            Ok(RunTable::default())
         }
         rows => rows.map_err(|error| Error::io("read", path, &error)),
     }
 }
 
-pub(super) fn parse(lines: impl BufRead, grid: &Grid) -> io::Result<Sheet> {
-    let (mut sheet, points) = (Sheet::default(), grid.points());
+pub(super) fn parse(lines: impl BufRead, grid: &Grid) -> io::Result<RunTable> {
+    let (mut sheet, points) = (RunTable::default(), grid.points());
     for line in lines.split(b'\n') {
-        if let Ok(Entry { point, repeat, metrics }) = serde_json::from_slice(&line?)
+        if let Ok(JournalLine { point, repeat, metrics }) = serde_json::from_slice(&line?)
             && (1..=points).contains(&point)
             && (1..=grid.repeats).contains(&repeat)
         {
-            let cells = metrics.iter().map(|(name, cell)| (name.as_str(), parse_metric(cell)));
+            let names = current_metrics(metrics.iter().map(|metric| &metric.0));
+            let cells = names.into_iter().zip(metrics.iter().map(|metric| parse_metric(&metric.1)));
             sheet.insert_cells(RunId { point: point - 1, repeat: repeat - 1 }, cells);
         }
     }

@@ -34,7 +34,7 @@ pub(super) fn lock(file: &File, access: Access, path: &Path) -> Result<io::Resul
         Ok(()) => Ok(Ok(())),
         Err(TryLockError::Error(error)) => Ok(Err(error)),
         Err(TryLockError::WouldBlock) => Err(Error::new("another sweep is writing here")
-            .with_remedy("wait for it to end, or choose another --out")
+            .with_remedy("wait for it to end, or choose another folder")
             .in_file(path)),
     }
 }

@@ -12,11 +12,12 @@ use crate::files::output::save_unless_present;
 use crate::files::source::read_within;
 use crate::limits::Limit;
 use crate::scenario::experiments::{Axis, Experiment};
+use crate::scenario::migration::{current_key, current_value, relied_on_dropping};
 use crate::scenario::{Scenario, Value, find_field};
 use crate::sweep::{Grid, Plan};
 
 pub(super) const FILE: &str = "sweep.json";
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 const BYTES: Limit = Limit { things: "bytes of sweep.json", most: 16 << 20 };
 const RESTORE: &str = "restore the file, or sweep into a new folder";
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -55,7 +56,7 @@ impl Manifest {
     fn without_files(plan: &Plan) -> Self {
         let settings = plan.base.entries().filter(|(field, value)| {
             let is_varied = plan.experiment.axis_of(&field.key()).is_some();
-            let is_used = plan.points().iter().any(|point| point.uses_section(field.section));
+            let is_used = plan.points().iter().any(|point| point.uses(field));
             is_used && !is_varied && !field.names_files() && **value != Value::Unset
         });
         Self {
@@ -97,9 +98,39 @@ impl Manifest {
         if format > FORMAT {
             return Err(Error::newer_format(format, FORMAT));
         }
-        let manifest: Self = serde_json::from_slice(bytes).map_err(damaged)?;
-        manifest.grid()?;
+        let mut manifest: Self = serde_json::from_slice(bytes).map_err(damaged)?;
+        let axes = manifest.grid()?.axes;
+        if format == 1 {
+            manifest.migrate(&axes);
+        }
         Ok(manifest)
+    }
+
+    /// Gives format 1's settings their present names, and writes out those that it left unsaid.
+    fn migrate(&mut self, axes: &[Axis]) {
+        self.vary = axes.iter().map(|axis| (axis.key.clone(), axis.typed_values())).collect();
+        let renamed = |(key, value): (&String, &String)| {
+            let key = current_key(key);
+            (key.to_owned(), current_value(key, value).to_owned())
+        };
+        self.settings = self.settings.iter().map(renamed).collect();
+        self.settings.remove("elm.alone");
+        let has = |key: &str| {
+            self.settings.contains_key(key)
+                || self.files.contains_key(key)
+                || axes.iter().any(|axis| axis.key == key)
+        };
+        if !has("elm.drop") && relied_on_dropping(&has) {
+            self.settings.insert("elm.drop".to_owned(), "true".to_owned());
+        }
+    }
+
+    /// Why this release cannot add runs that are like those of the sweep, if it cannot.
+    pub fn superseded(&self) -> Option<&'static str> {
+        let is_release =
+            self.files.contains_key("cloak.file") && !self.files.contains_key("answers.file");
+        (self.format == 1 && is_release)
+            .then_some("its boxes ignored each run's seed, which boxes now follow")
     }
 
     /// Writes this to `dir` unless a shard that started at the same moment was first, and returns

@@ -27,6 +27,7 @@ use crate::files::output::{protect_inputs, save, save_folder};
 use crate::progress::Progress;
 use crate::report;
 use crate::scenario::Origin;
+use crate::text::shell_word;
 
 const SCENARIO: &str = "scenario.toml";
 const RUNS: &str = "runs.csv";
@@ -57,7 +58,7 @@ impl SweepFolder {
         let old = manifest_to_resume(dir)?;
         let folder = Self::locked(dir, shard)?;
         let manifest = old.map_or_else(|| wanted.claim(dir), Ok)?;
-        check_same(&manifest, &wanted).map_err(|error| error.in_file(dir))?;
+        check_same(&manifest, &wanted, dir).map_err(|error| error.in_file(dir))?;
         folder.write_scenario(plan, &manifest)?;
         Ok(folder)
     }
@@ -81,7 +82,7 @@ impl SweepFolder {
         let error = self.lock.as_ref().err().filter(|_| !self.has_warned)?;
         Some(format!(
             "{}: cannot lock it: {error}. Nothing stops two sweeps from writing here at once, so \
-             give each shard its own --out, and join them with --merge",
+             give each shard its own folder, and join them with `crowdveil sweep --merge`",
             self.dir.display()
         ))
     }
@@ -116,6 +117,7 @@ impl SweepFolder {
 
     /// Where runs are recorded as they finish.
     pub fn journal(&self) -> Result<Journal> {
+        self.recorded()?.check_can_go_on()?;
         Journal::open(self.own_file("journal", "jsonl"), self.lock.is_ok())
     }
 
@@ -217,14 +219,17 @@ fn manifest_to_resume(dir: &Path) -> Result<Option<Manifest>> {
     }
 }
 
-fn check_same(old: &Manifest, new: &Manifest) -> Result<()> {
+fn check_same(old: &Manifest, new: &Manifest, dir: &Path) -> Result<()> {
     if let Some(difference) = old.difference(new) {
+        let [scenario, dir] =
+            [&dir.join(SCENARIO), dir].map(|path| shell_word(&path.to_string_lossy()).into_owned());
         return Err(Error::new(format!("this holds a different sweep: {difference}"))
-            .with_remedy("choose another --out, or undo the change to resume"));
+            .with_remedy(format!("choose another folder, or go on under its stored settings with `crowdveil sweep {scenario} --out {dir}`")));
     }
     if old.repeats != new.repeats {
         let cause = format!("this holds a sweep of {} repeats, not {}", old.repeats, new.repeats);
-        let remedy = "choose another --out; --merge with this folder reuses its runs there";
+        let remedy =
+            "choose another folder; `crowdveil sweep --merge` with this one reuses its runs there";
         return Err(Error::new(cause).with_remedy(remedy));
     }
     Ok(())

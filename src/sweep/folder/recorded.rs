@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::scenario::Scenario;
 use crate::scenario::experiments::Experiment;
 use crate::sweep::results::{OURS, check_method_name};
-use crate::sweep::sheet::Sheet;
+use crate::sweep::run_table::RunTable;
 use crate::sweep::{Plan, Results, RunId, Shard};
 
 pub(crate) struct Recorded {
@@ -79,6 +79,16 @@ impl Recorded {
         }
     }
 
+    /// Refuses to have runs of this release put beside the folder's, if they would differ in kind.
+    pub fn check_can_go_on(&self) -> Result<()> {
+        let Some(reason) = self.manifest.superseded() else { return Ok(()) };
+        Err(Error::new(format!("this sweep cannot go on, as {reason}"))
+            .with_remedy(
+                "its runs are kept, and still open in the workbench; sweep again into a new folder",
+            )
+            .in_file(&self.dir))
+    }
+
     /// A warning if another release began the sweep, since corrections may have changed its results.
     pub fn release_warning(&self) -> Option<String> {
         let (dir, made_by) = (self.dir.display(), &self.manifest.crowdveil);
@@ -93,12 +103,12 @@ impl Recorded {
     pub fn load(&self, results: &mut Results) -> Result<()> {
         let grid = self.manifest.grid()?;
         for (name, path) in listing(&self.dir)?.into_iter().filter(|entry| holds_rows(&entry.0)) {
-            let read = if name.ends_with(".csv") { Sheet::read } else { journal::read };
+            let read = if name.ends_with(".csv") { RunTable::read } else { journal::read };
             results.absorb(OURS, read(&path, &grid)?);
         }
         for (name, path) in listing(&self.dir.join(SCORES))? {
             if let Some(name) = name.strip_suffix(".csv").filter(|n| check_method_name(n).is_ok()) {
-                results.absorb(name, Sheet::read(&path, &grid)?);
+                results.absorb(name, RunTable::read(&path, &grid)?);
             }
         }
         Ok(())

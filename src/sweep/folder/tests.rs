@@ -6,7 +6,7 @@ use super::*;
 use crate::metrics::{Metrics, Name};
 use crate::scenario::Scenario;
 use crate::scenario::experiments::{Axis, Experiment};
-use crate::sweep::sheet::Sheet;
+use crate::sweep::run_table::RunTable;
 
 fn plan() -> Arc<Plan> {
     let axes = vec![Axis::typed("privacy.k", "1,all").unwrap()];
@@ -15,7 +15,7 @@ fn plan() -> Arc<Plan> {
 }
 
 /// The manifest, journal and table of a sweep whose metrics are of every kind.
-fn files() -> ([Vec<u8>; 3], Sheet) {
+fn files() -> ([Vec<u8>; 3], RunTable) {
     let (dir, plan) = (tempfile::tempdir().unwrap(), plan());
     let folder = SweepFolder::open(dir.path(), &plan, Shard::WHOLE, None).unwrap();
     let mut journal = folder.journal().unwrap();
@@ -33,7 +33,7 @@ fn files() -> ([Vec<u8>; 3], Sheet) {
     let read = |name| fs::read(dir.path().join(name)).unwrap();
     let (manifest, journal) = (read(manifest::FILE), read("journal.jsonl"));
     folder.finish(&results).unwrap();
-    assert_eq!(&Sheet::read(&dir.path().join(RUNS), &plan.grid).unwrap(), results.runs());
+    assert_eq!(&RunTable::read(&dir.path().join(RUNS), &plan.grid).unwrap(), results.runs());
     ([manifest, journal, read(RUNS)], results.runs().clone())
 }
 
@@ -116,8 +116,8 @@ proptest! {
         fs::write(file.path(), table).unwrap();
         let grid = results.plan().grid.clone();
         results.absorb("journal", journal::parse(&journal[..], &grid).unwrap());
-        results.absorb("table", Sheet::read(file.path(), &grid).unwrap_or_default());
+        results.absorb("table", RunTable::read(file.path(), &grid).unwrap_or_default());
         let estimates = results.columns().filter_map(|column| results.estimate(column, 0));
-        prop_assert!(estimates.map(|estimate| estimate.bar()).all(|bar| bar.low <= bar.high));
+        prop_assert!(estimates.map(|estimate| estimate.interval()).all(|bar| bar.low <= bar.high));
     }
 }

@@ -12,15 +12,16 @@ mod trials;
 
 use std::collections::BTreeMap;
 
-use super::Estimate;
 use super::suggestions::USUAL_STRESS;
-use crate::campaign::{self, AnswerSource};
 use crate::error::{Error, Result};
 use crate::limits::Limit;
 use crate::privacy::CloakMethod;
 use crate::progress::Progress;
 use crate::report::measure;
+use crate::scenario::{Crowd, Study};
 use crate::scenario::{Scenario, Value};
+use crate::statistics::Sample;
+use crate::study::campaign;
 use trials::Trials;
 
 pub(crate) const MOST_REPEATS: usize = 5_000;
@@ -32,7 +33,7 @@ pub(crate) const DEFAULT_MAX_LOSS: f64 = 0.02;
 const ALL: usize = usize::MAX;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Question {
+pub(crate) enum Goal {
     /// The largest k that loses at most `max_loss` of accuracy, and allows a gain of `theta`.
     LargestK {
         which: WhichK,
@@ -52,7 +53,7 @@ pub(crate) enum WhichK {
     Workers,
 }
 
-impl Question {
+impl Goal {
     pub fn key(self) -> &'static str {
         match self {
             Self::LargestK { which: WhichK::Answers, .. } => "privacy.k",
@@ -95,12 +96,12 @@ enum Judged {
 }
 
 impl Judged {
-    fn highest(self, estimate: Estimate) -> f64 {
-        if self == Self::Strictly { estimate.bar().high } else { estimate.mean }
+    fn highest(self, estimate: Sample) -> f64 {
+        if self == Self::Strictly { estimate.interval().high } else { estimate.mean }
     }
 
-    fn lowest(self, estimate: Estimate) -> f64 {
-        if self == Self::Strictly { estimate.bar().low } else { estimate.mean }
+    fn lowest(self, estimate: Sample) -> f64 {
+        if self == Self::Strictly { estimate.interval().low } else { estimate.mean }
     }
 }
 
@@ -108,15 +109,15 @@ impl Judged {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Trial {
     count: usize,
-    pub accuracy: Estimate,
+    pub accuracy: Sample,
     /// The accuracy of the best k less that here, seed by seed.
-    pub loss: Option<Estimate>,
+    pub loss: Option<Sample>,
     /// The same against k = 1, which was not picked for its luck.
-    change: Option<Estimate>,
+    change: Option<Sample>,
     /// Whether losses are measured against this one.
     is_best: bool,
     /// What the attacker gains over a blind guess.
-    pub gain: Option<Estimate>,
+    pub gain: Option<Sample>,
     /// The answers that were collected, for each task.
     pub answers: f64,
 }
@@ -128,7 +129,7 @@ impl Trial {
 }
 
 /// The best k, and those after it up to the first that loses too much.
-fn accurate_from_best(trials: &[Trial], question: Question) -> impl Iterator<Item = &Trial> {
+fn accurate_from_best(trials: &[Trial], question: Goal) -> impl Iterator<Item = &Trial> {
     let from_best = trials.iter().skip_while(|trial| !trial.is_best);
     from_best.take_while(move |trial| question.is_accurate(trial, Judged::Strictly))
 }
@@ -139,7 +140,7 @@ fn value_of(count: usize) -> Value {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Recommendation {
-    pub question: Question,
+    pub question: Goal,
     scenario: Scenario,
     repeats: usize,
     /// In increasing order of the key.
@@ -152,7 +153,7 @@ pub(crate) struct Recommendation {
 /// Answers `question`, showing `watch` the trials so far whenever they grow.
 pub(crate) fn recommend(
     scenario: &Scenario,
-    question: Question,
+    question: Goal,
     repeats: usize,
     progress: &Progress,
     watch: &mut dyn FnMut(Vec<Trial>),
@@ -163,13 +164,14 @@ pub(crate) fn recommend(
 }
 
 /// The scenario that `question` is asked of: real answers get spammers if they have none.
-fn stressed(scenario: &Scenario, question: Question, progress: &Progress) -> Result<Scenario> {
-    let read = AnswerSource::of(scenario).map(|source| campaign::read(&source, progress));
-    let read = read.transpose().map_err(|error| scenario.with_keys_for_flags("answers", error))?;
+fn stressed(scenario: &Scenario, question: Goal, progress: &Progress) -> Result<Scenario> {
+    let read =
+        scenario.study().answers().map(|source| campaign::read(source, progress)).transpose()?;
+
     check_applies(scenario, question, read.is_some_and(|read| read.0.places.is_some()))?;
     // Real answers seldom hold known spammers, and without some every k would look free.
     // Those who sit among their own tasks are the hardest to find, so the advice errs on the safe side.
-    let usual = match (scenario.has_real_answers(), scenario.has_section("stress")) {
+    let usual = match (scenario.study().answers().is_some(), scenario.has_section("stress")) {
         (true, false) => [&USUAL_STRESS[..], &[("stress.origin", "near")]].concat(),
         (true, true) if scenario.settings().stress.params().is_none() => USUAL_STRESS[..1].to_vec(),
         _ => Vec::new(),
@@ -178,29 +180,25 @@ fn stressed(scenario: &Scenario, question: Question, progress: &Progress) -> Res
 }
 
 /// Refuses a scenario of which `question` cannot be asked. `has_places` is of its real answers.
-pub(crate) fn check_applies(
-    scenario: &Scenario,
-    question: Question,
-    has_places: bool,
-) -> Result<()> {
+pub(crate) fn check_applies(scenario: &Scenario, question: Goal, has_places: bool) -> Result<()> {
     let refuse = |cause: &str, remedy: &str| {
         Err(Error::new(cause).with_remedy(remedy).in_file(scenario.origin().label()))
     };
-    if scenario.has_real_answers()
-        && matches!(question, Question::LargestK { which: WhichK::Answers, .. })
+    if scenario.study().answers().is_some()
+        && matches!(question, Goal::LargestK { which: WhichK::Answers, .. })
     {
-        let remedy = "name the tasks' places with --places FILE, or in answers.places";
+        let remedy = "name the tasks' places with `answers.places`";
         return if has_places {
             Ok(())
         } else {
             refuse("without places, k changes nothing", remedy)
         };
     }
-    if !scenario.has_crowd() || scenario.has_real_answers() {
+    if *scenario.study() != Study::Crowd(Crowd::Simulated) {
         let remedy = "describe your crowd with [tasks] and [workers], and without [answers]";
         return refuse("this recommendation needs a simulated crowd", remedy);
     }
-    if matches!(question, Question::LargestK { which: WhichK::Workers, .. })
+    if matches!(question, Goal::LargestK { which: WhichK::Workers, .. })
         && scenario.settings().privacy.worker_method == CloakMethod::Laplace
     {
         let remedy = "choose another privacy.worker_method, or sweep privacy.epsilon";

@@ -4,13 +4,14 @@ use std::io;
 use std::path::Path;
 
 use super::report::{fraction, points, spread};
-use super::{Judged, Question, Recommendation, Trial};
+use super::{Goal, Judged, Recommendation, Trial};
 use crate::error::Result;
 use crate::files::Remarks;
-use crate::files::figure::{Bar, Figure, Mark, Panel, Series, Ticks};
+use crate::files::figure::{Figure, Mark, Panel, Series, Ticks};
 use crate::files::output::{Csv, save_folder};
 use crate::metrics::{Metric, Metrics, Name};
-use crate::sweep::Estimate;
+use crate::statistics::Interval;
+use crate::statistics::Sample;
 use crate::text::percent;
 
 impl Recommendation {
@@ -32,25 +33,25 @@ impl Recommendation {
         });
         metrics.set(Name::Recommended, recommended);
         match self.question {
-            Question::LargestK { max_loss, theta, .. } => {
+            Goal::LargestK { max_loss, theta, .. } => {
                 metrics.set(Name::MaxLoss, max_loss);
                 metrics.set(Name::MaxTheta, theta);
                 metrics.set(Name::AccuracyDependsOnK, self.accuracy_depends_on_k());
             }
-            Question::FewestAnswers { accuracy } => metrics.set(Name::TargetAccuracy, accuracy),
+            Goal::FewestAnswers { accuracy } => metrics.set(Name::TargetAccuracy, accuracy),
         }
         let fresh = self.chosen.and_then(|chosen| self.fresh.get(&chosen.count).copied());
         for (prefix, trial) in [("", self.chosen), ("fresh", fresh)] {
             for (name, part) in self.question.measures() {
-                let bar = trial.as_ref().and_then(part).map(|estimate| estimate.bar());
-                metrics.set(name.after(prefix), bar.map(|bar| bar.value));
+                let bar = trial.as_ref().and_then(part).map(|estimate| estimate.interval());
+                metrics.set(name.after(prefix), bar.map(|bar| bar.estimate));
                 metrics.set(name.after(prefix).then("low"), bar.map(|bar| bar.low));
                 metrics.set(name.after(prefix).then("high"), bar.map(|bar| bar.high));
             }
         }
         metrics.set(Name::Repeats, self.repeats);
         let settings = self.scenario.settings();
-        let (ratio, strategy) = match self.scenario.has_real_answers() {
+        let (ratio, strategy) = match self.scenario.study().answers().is_some() {
             true => (settings.stress.share, "stress.strategy"),
             false => (settings.spammers.ratio, "spammers.strategy"),
         };
@@ -68,8 +69,8 @@ impl Recommendation {
         for trial in &self.trials {
             csv.text(&trial.value().to_string());
             for estimate in self.question.measures().iter().map(|measure| measure.1(trial)) {
-                let bar = estimate.map(|estimate| estimate.bar());
-                csv.optional(bar.map(|bar| bar.value + 0.0));
+                let bar = estimate.map(|estimate| estimate.interval());
+                csv.optional(bar.map(|bar| bar.estimate + 0.0));
                 csv.optional(bar.map(|bar| bar.low + 0.0)).optional(bar.map(|bar| bar.high + 0.0));
             }
             csv.value(self.question.is_met_by(trial)).end_row()?;
@@ -88,9 +89,9 @@ impl Recommendation {
     }
 }
 
-type Part = fn(&Trial) -> Option<Estimate>;
+type Part = fn(&Trial) -> Option<Sample>;
 
-impl Question {
+impl Goal {
     /// The estimates that bear on this question, by name.
     fn measures(self) -> &'static [(Name, Part)] {
         const ALL: [(Name, Part); 3] = [
@@ -136,8 +137,8 @@ impl Question {
         let panel = |label: &str, target: f64, part: Part| {
             let mark = |(index, trial): (usize, &Trial)| {
                 Some(Mark {
-                    x: Bar::exactly(index as f64),
-                    y: part(trial)?.bar(),
+                    x: Interval::exactly(index as f64),
+                    y: part(trial)?.interval(),
                     label: String::new(),
                 })
             };

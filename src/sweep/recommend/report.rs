@@ -1,10 +1,10 @@
 //! A recommendation in words.
 
-use super::{Judged, Question, Recommendation, Trial, WhichK, accurate_from_best};
-use crate::files::figure::Bar;
+use super::{Goal, Judged, Recommendation, Trial, WhichK, accurate_from_best};
 use crate::privacy::{KCounts, LocationCheck};
 use crate::scenario::sections::assignment::Positions;
-use crate::sweep::Estimate;
+use crate::statistics::Interval;
+use crate::statistics::Sample;
 use crate::text::{counted, percent};
 
 /// A change of accuracy that nobody would act on, however sure it is.
@@ -15,10 +15,10 @@ impl Recommendation {
     pub fn headline(&self) -> String {
         match (self.chosen, self.question) {
             (Some(trial), question) => format!("Use {} = {}.", question.key(), trial.value()),
-            (None, question @ Question::LargestK { .. }) => {
+            (None, question @ Goal::LargestK { .. }) => {
                 format!("No {} meets both targets.", question.key())
             }
-            (None, Question::FewestAnswers { accuracy }) => {
+            (None, Goal::FewestAnswers { accuracy }) => {
                 format!("No number of answers that was tried surely reaches {}.", percent(accuracy))
             }
         }
@@ -27,8 +27,8 @@ impl Recommendation {
     /// Why, and on what assumptions: one paragraph to an entry.
     pub fn reasons(&self) -> Vec<String> {
         let mut reasons = match self.question {
-            Question::LargestK { which, max_loss, theta } => self.on_k(which, max_loss, theta),
-            Question::FewestAnswers { accuracy } => self.on_answers(accuracy),
+            Goal::LargestK { which, max_loss, theta } => self.on_k(which, max_loss, theta),
+            Goal::FewestAnswers { accuracy } => self.on_answers(accuracy),
         };
         // Straight after the result, since a small screen shows only the first few.
         let after_result = reasons.len().min(1);
@@ -93,7 +93,7 @@ impl Recommendation {
         let privacy = &self.scenario.settings().privacy;
         let is_limited = which == WhichK::Answers && self.accuracy_depends_on_k();
         reasons.extend(
-            (is_limited && privacy.check == LocationCheck::Plain)
+            (is_limited && privacy.check == LocationCheck::Answer)
                 .then(|| "privacy.check = \"worker\" usually allows a much larger k.".to_owned()),
         );
         reasons.push(match which {
@@ -124,7 +124,7 @@ impl Recommendation {
     fn on_independence(&self, which: WhichK) -> String {
         let (key, settings) = (self.question.key(), self.scenario.settings());
         let losses = || self.trials.iter().filter_map(|trial| trial.loss);
-        let worst = losses().map(|loss| loss.bar().high).fold(0.0, f64::max);
+        let worst = losses().map(|loss| loss.interval().high).fold(0.0, f64::max);
         let because = match which {
             WhichK::Workers if settings.assignment.positions == Positions::Exact => {
                 ", because tasks are assigned on exact positions".to_owned()
@@ -132,7 +132,7 @@ impl Recommendation {
             WhichK::Answers if settings.privacy.check == LocationCheck::Off => {
                 ", because the location check is off".to_owned()
             }
-            _ if losses().all(|loss| loss.bar() == Bar::exactly(0.0)) => String::new(),
+            _ if losses().all(|loss| loss.interval() == Interval::exactly(0.0)) => String::new(),
             _ => format!(" as far as these runs show: no k loses over {} points", points(worst)),
         };
         format!("Accuracy does not depend on {key} here{because}.")
@@ -183,7 +183,7 @@ impl Recommendation {
     pub(super) fn assumptions(&self) -> String {
         let settings = self.scenario.settings();
         let spammers = match settings.spammers.ratio {
-            _ if self.scenario.has_real_answers() => format!(
+            _ if self.scenario.study().answers().is_some() => format!(
                 "that simulated spammers ({}, origin {}) give {} of the answers",
                 self.setting("stress.strategy"),
                 self.setting("stress.origin"),
@@ -199,7 +199,8 @@ impl Recommendation {
             ),
         };
         let state = |is_on| if is_on { "on" } else { "off" };
-        let is_unscored = self.scenario.has_real_answers() && settings.answers.truth.is_none();
+        let is_unscored =
+            self.scenario.study().answers().is_some() && settings.answers.truth.is_none();
         let basis = match is_unscored {
             true => {
                 " With no truth, accuracy here is agreement with the labels of the real answers alone, which overstates the loss."
@@ -210,13 +211,10 @@ impl Recommendation {
             "This assumes {spammers}, with the location check {}, the ELM {} and labels by {}. \
              Intervals are 95%, over {}.{basis}",
             match settings.privacy.check {
-                LocationCheck::Worker => "by worker",
-                check => state(check == LocationCheck::Plain),
+                LocationCheck::Cloak => "by worker",
+                check => state(check == LocationCheck::Answer),
             },
-            state(
-                settings.elm.enabled
-                    && (!self.scenario.has_real_answers() || settings.elm.drops_real_workers())
-            ),
+            state(settings.elm.enabled && settings.elm.drop),
             self.setting("em.method"),
             counted(self.repeats, "seed"),
         )
@@ -237,7 +235,7 @@ pub(super) fn fraction(value: f64) -> String {
 }
 
 /// Such as `0.84 ± 0.21`.
-pub(super) fn spread(estimate: Option<Estimate>, show: fn(f64) -> String) -> String {
+pub(super) fn spread(estimate: Option<Sample>, show: fn(f64) -> String) -> String {
     match estimate.map(|estimate| (show(estimate.mean), estimate.margin())) {
         Some((mean, Some(margin))) => format!("{mean} ± {}", show(margin)),
         Some((mean, None)) => mean,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::trials::Trials;
-use super::{ALL, Judged, Question, Recommendation, Trial, WhichK, accurate_from_best};
+use super::{ALL, Goal, Judged, Recommendation, Trial, WhichK, accurate_from_best};
 use crate::error::Result;
 
 /// Beyond this, more answers for each task are not tried.
@@ -15,8 +15,8 @@ pub(super) fn run(mut trials: Trials, watch: Watch) -> Result<Recommendation> {
     let question = trials.question;
     trials.add(&[1], watch)?;
     let candidates = match question {
-        Question::LargestK { which, .. } => candidates_for_k(&mut trials, which, watch)?,
-        Question::FewestAnswers { .. } => candidates_for_answers(&mut trials, watch)?,
+        Goal::LargestK { which, .. } => candidates_for_k(&mut trials, which, watch)?,
+        Goal::FewestAnswers { .. } => candidates_for_answers(&mut trials, watch)?,
     };
     let (mut unseen, mut fresh, mut chosen) = (trials.on_fresh_seeds(), BTreeMap::new(), None);
     for count in candidates {

@@ -9,7 +9,7 @@ use crate::random::substream;
 const TASKS: usize = 400;
 
 /// `accuracy` takes the key's value and the seed. The attacker gains 1/k.
-fn ask(question: Question, accuracy: impl Fn(usize, u64) -> f64 + Sync) -> Recommendation {
+fn ask(question: Goal, accuracy: impl Fn(usize, u64) -> f64 + Sync) -> Recommendation {
     let measure = |scenario: &Scenario, _: &_, _: &_| {
         let count = scenario.value(question.key())?.as_number().map_or(TASKS, |n| n as usize);
         let mut metrics = Metrics::default();
@@ -25,8 +25,8 @@ fn ask(question: Question, accuracy: impl Fn(usize, u64) -> f64 + Sync) -> Recom
         .unwrap()
 }
 
-fn largest_k(max_loss: f64, theta: f64) -> Question {
-    Question::LargestK { which: WhichK::Answers, max_loss, theta }
+fn largest_k(max_loss: f64, theta: f64) -> Goal {
+    Goal::LargestK { which: WhichK::Answers, max_loss, theta }
 }
 
 fn chosen(recommendation: &Recommendation) -> Option<usize> {
@@ -91,7 +91,7 @@ fn a_k_that_fails_on_fresh_seeds_is_set_aside() {
 #[test]
 fn the_fewest_answers_are_exact_and_the_search_ends_with_the_workers() {
     let rising = |answers: usize, _| 0.7 + answers.min(20) as f64 / 100.0;
-    assert_eq!(chosen(&ask(Question::FewestAnswers { accuracy: 0.825 }, rising)), Some(13));
-    let out_of_reach = ask(Question::FewestAnswers { accuracy: 0.95 }, rising);
+    assert_eq!(chosen(&ask(Goal::FewestAnswers { accuracy: 0.825 }, rising)), Some(13));
+    let out_of_reach = ask(Goal::FewestAnswers { accuracy: 0.95 }, rising);
     assert_eq!((chosen(&out_of_reach), out_of_reach.trials.last().unwrap().count), (None, 32));
 }

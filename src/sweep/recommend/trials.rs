@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use super::{Question, Trial, WhichK, value_of};
+use super::{Goal, Trial, WhichK, value_of};
 use crate::error::Result;
 use crate::metrics::Metrics;
-use crate::pipeline::Cache;
 use crate::privacy::KCounts;
 use crate::progress::Progress;
 use crate::random::derive_seed;
 use crate::scenario::Scenario;
 use crate::scenario::experiments::{Axis, Experiment};
+use crate::statistics::Sample;
 use crate::statistics::mean;
+use crate::study::crowd::Cache;
+use crate::sweep::Plan;
 use crate::sweep::plan::seed_change;
-use crate::sweep::{Estimate, Plan};
 
 type Measure<'a> = &'a (dyn Fn(&Scenario, &Cache, &Progress) -> Result<Metrics> + Sync);
 
@@ -27,7 +28,7 @@ struct Reading {
 pub(super) struct Trials<'a> {
     measure: Measure<'a>,
     pub scenario: &'a Scenario,
-    pub question: Question,
+    pub question: Goal,
     pub repeats: usize,
     seed: u64,
     progress: &'a Progress,
@@ -45,7 +46,7 @@ impl<'a> Trials<'a> {
     pub fn new(
         measure: Measure<'a>,
         scenario: &'a Scenario,
-        question: Question,
+        question: Goal,
         repeats: usize,
         progress: &'a Progress,
     ) -> Self {
@@ -124,11 +125,11 @@ impl<'a> Trials<'a> {
         self.tasks = self.tasks.max(number("tasks") as usize);
         self.workers = self.workers.max(number("workers") as usize);
         let gain = match self.question {
-            Question::LargestK { which: WhichK::Answers, .. } => metrics.get("theta"),
-            Question::LargestK { which: WhichK::Workers, .. } => {
+            Goal::LargestK { which: WhichK::Answers, .. } => metrics.get("theta"),
+            Goal::LargestK { which: WhichK::Workers, .. } => {
                 metrics.get("mean_identification").map(|chance| chance - 1.0 / number("workers"))
             }
-            Question::FewestAnswers { .. } => None,
+            Goal::FewestAnswers { .. } => None,
         };
         let answers = number("answers") / number("tasks");
         Reading {
@@ -145,16 +146,16 @@ impl<'a> Trials<'a> {
             let lost = |(repeat, reading): (&usize, &Reading)| {
                 Some(self.readings.get(&baseline)?.get(repeat)?.accuracy? - reading.accuracy?)
             };
-            let has_loss = matches!(self.question, Question::LargestK { .. });
-            Estimate::of(readings.iter().filter_map(lost)).filter(|_| has_loss)
+            let has_loss = matches!(self.question, Goal::LargestK { .. });
+            Sample::of(readings.iter().filter_map(lost)).filter(|_| has_loss)
         };
         Some(Trial {
             count,
-            accuracy: Estimate::of(each(|reading| reading.accuracy))?,
+            accuracy: Sample::of(each(|reading| reading.accuracy))?,
             loss: against(self.best),
             change: against(1),
             is_best: count == self.best,
-            gain: Estimate::of(each(|reading| reading.gain)),
+            gain: Sample::of(each(|reading| reading.gain)),
             answers: mean(readings.values().map(|reading| reading.answers))?,
         })
     }

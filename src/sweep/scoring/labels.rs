@@ -13,12 +13,12 @@ use crate::text::{counted, fold, listed};
 
 const PREDICTION: Column = Column {
     role: "label",
-    flag: "",
+    key: "",
     aliases: &["label", "agglabel", "prediction", "predicted", "estimate", "answer", "class"],
 };
 const TRUTH: Column = Column {
     role: "true label",
-    flag: "",
+    key: "",
     aliases: &["truth", "groundtruth", "truelabel", "gold", "label", "answer", "class"],
 };
 
@@ -31,7 +31,7 @@ struct Labels {
 
 impl Labels {
     fn read(table: &Table, wanted: &Column) -> Result<Self> {
-        let task_column = Column { flag: "", ..Column::TASK };
+        let task_column = Column { key: "", ..Column::TASK };
         let task = table.optional_column(&task_column, None)?.or_else(|| table.find("id"));
         let [task, label] =
             table.pair([(&task_column, task), (wanted, table.optional_column(wanted, None)?)])?;

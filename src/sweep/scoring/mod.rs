@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::folder::Recorded;
-use super::sheet::Sheet;
+use super::run_table::RunTable;
 use super::{Grid, Plan, Results, RunId};
 use crate::error::{Error, Result};
 use crate::files::Remarks;
@@ -14,8 +14,8 @@ use crate::files::output::Csv;
 use crate::files::table::ReadOptions;
 use crate::metrics::{Metrics, Name};
 use crate::progress::Progress;
-use crate::release::score_boxes;
 use crate::scenario::Scenario;
+use crate::study::release::score_boxes;
 use crate::text::{counted, thousands};
 
 /// The files of a run's folder that outside results are held against.
@@ -51,7 +51,7 @@ impl Reference {
     pub fn of_run(dir: &Path) -> Result<Self> {
         if !dir.join(SCENARIO).is_file() {
             return Err(Error::new("this is the folder of neither a run nor one sweep")
-                .with_remedy("name a folder that `run --out` or `sweep --keep-data --out` wrote")
+                .with_remedy("name a folder that `crowdveil run --out` or `crowdveil sweep --keep-data` wrote")
                 .in_file(dir));
         }
         let scenario = Scenario::load(dir.join(SCENARIO))?;
@@ -61,26 +61,26 @@ impl Reference {
         Ok(Self {
             truth: Some(dir.join(TRUTH)).filter(|path| path.exists()).or(real_truth),
             points: Some(dir.join(POSITIONS)).filter(|path| path.exists()),
-            classes: (!scenario.has_real_answers()).then_some(settings.tasks.classes),
+            classes: (scenario.study().answers().is_none()).then_some(settings.tasks.classes),
         })
     }
 }
 
 impl Outside {
     pub fn score(&self, reference: &Reference, progress: &Progress) -> Result<Scored> {
-        let needed = |path: &Option<PathBuf>, what: &str, flag: &str| {
+        let needed = |path: &Option<PathBuf>, what: &str| {
             path.clone().ok_or_else(|| {
                 Error::new(format!("there are no {what} to score against"))
-                    .with_remedy(format!("give a run's folder that has them, or {flag} FILE"))
+                    .with_remedy("give a run's folder that has them, or name their file")
             })
         };
         let mut scored = Scored::default();
         if let Some(labels) = &self.labels {
-            let truth = needed(&reference.truth, "true labels", "--truth")?;
+            let truth = needed(&reference.truth, "true labels")?;
             scored = labels::score(labels, &truth, reference.classes, &self.options, progress)?;
         }
         if let Some(boxes) = &self.boxes {
-            let points = needed(&reference.points, "positions", "--points")?;
+            let points = needed(&reference.points, "positions")?;
             scored.metrics.merge(&score_boxes(&points, boxes, &self.options, progress)?);
         }
         Ok(scored)
@@ -104,7 +104,7 @@ impl Outside {
 /// An outside method's rows for a sweep.
 pub(crate) struct SweepScores {
     grid: Grid,
-    rows: Sheet,
+    rows: RunTable,
     pub remarks: Remarks,
 }
 
@@ -145,10 +145,10 @@ pub(crate) fn score_sweep(
         let cause = format!("no run has a file to score, such as {}", example.join(" and "));
         return refuse(
             cause,
-            "sweep with --keep-data, and write your results into each run's folder",
+            "run `crowdveil sweep --keep-data`, and write your results into each run's folder",
         );
     }
-    let (mut rows, mut remarks) = (Sheet::default(), Remarks::default());
+    let (mut rows, mut remarks) = (RunTable::default(), Remarks::default());
     progress.begin("scoring", runs.len())?;
     for &run in &runs {
         let data = recorded.data_of(run);

@@ -194,7 +194,7 @@ impl App {
                 view.step(step, session);
             }
             Command::HalfStep { .. } | Command::Flip { .. } | Command::Visit(Page::Step)
-                if session.scenario().is_clipping_only() =>
+                if session.profile().is_all_in(ViewId::Clipping) =>
             {
                 session.say("a clipping study has no EM to step")
             }

@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use super::App;
 use crate::error::Result;
+use crate::scenario::migration::current_key;
 use crate::scenario::{Scenario, find_field};
 use crate::tui::dialogs::Dialog;
-use crate::tui::session::memory::{Scribe, Visits};
-use crate::tui::session::visit::{FORMAT, Stamp, Stored, Visit};
+use crate::tui::session::memory::{VisitStore, VisitWriter};
+use crate::tui::session::visit::{Stamp, Stored, Visit};
 use crate::tui::session::{MOST_PINS, ViewId};
 use crate::tui::views::{self, Views};
 
@@ -17,8 +18,8 @@ use crate::tui::views::{self, Views};
 type Reading = (Scenario, usize, Vec<PathBuf>);
 
 pub(super) struct Memory {
-    visits: Visits,
-    scribe: Scribe,
+    visits: VisitStore,
+    writer: VisitWriter,
     /// The last visit to the open file, until it is resumed.
     earlier: Option<Visit>,
     /// This visit as it began or was last written. One in which nothing is done replaces no other.
@@ -32,11 +33,11 @@ pub(super) struct Memory {
 
 impl App {
     /// Begins to record visits. With `resumes`, it first returns to the last one.
-    pub fn remember_in(&mut self, visits: Visits, resumes: bool) {
-        let scribe = Scribe::new();
+    pub fn remember_in(&mut self, visits: VisitStore, resumes: bool) {
+        let writer = VisitWriter::new();
         self.memory = Some(Memory {
             visits,
-            scribe,
+            writer,
             earlier: None,
             recorded: None,
             due: None,
@@ -85,7 +86,8 @@ impl App {
         session.apply(edited);
         // The offer to recover holds a lock on the very edits that are now back.
         self.dialog = None;
-        if let Some(leftover) = session.leftover().filter(|it| it.text() == visit.edited.text) {
+        if let Some(leftover) = session.leftover().filter(|it| it.visit.text() == visit.edited.text)
+        {
             session.keep_edits();
             leftover.discard();
         }
@@ -100,8 +102,8 @@ impl App {
         }
         let tab = views::tabs().find(|tab| tab.name == visit.view);
         session.view = tab.map_or(ViewId::Overview, |tab| tab.id);
-        session.chosen_field =
-            find_field(&visit.chosen_key).map_or(session.chosen_field, |found| found.1);
+        session.chosen_field = find_field(current_key(&visit.chosen_key))
+            .map_or(session.chosen_field, |found| found.1);
         session.jump(visit.moment, visit.is_halfway);
         session.trail = visit.pages;
         session.sweeps_folder = visit.sweeps.or(session.sweeps_folder.take());
@@ -151,9 +153,6 @@ impl App {
             .iter()
             .map(|view| (view.name().to_owned(), view.remember(self.view_area.get(), session)));
         let visit = Visit {
-            format: FORMAT,
-            opened: Stored::of(opened),
-            edited: Stored::of(edited),
             files,
             view: views::declare(session.view).name.to_owned(),
             moment: session.target().0,
@@ -163,11 +162,12 @@ impl App {
             pins,
             sweeps: session.sweeps_folder.clone(),
             views: memory.due.clone().unwrap_or_else(|| views.collect()),
+            ..Visit::of(&session.document)
         };
         if memory.recorded.replace(visit.clone()).is_some_and(|recorded| recorded != visit) {
-            memory.scribe.write(folder, visit);
+            memory.writer.write(folder, visit);
         }
-        if let Some(error) = memory.scribe.failure().filter(|_| !memory.has_failed) {
+        if let Some(error) = memory.writer.failure().filter(|_| !memory.has_failed) {
             memory.has_failed = true;
             session.complain(error.with_remedy("this visit cannot be resumed; set XDG_STATE_HOME"));
         }

@@ -1,19 +1,19 @@
 //! Boxes that take the keys until they are answered, and the order in which they follow each other.
 
+mod confirmation;
 mod help;
 mod palette;
 mod picker;
 mod prompt;
-mod question;
 
 use std::path::{Path, PathBuf};
 
+use confirmation::Confirmation;
 use help::Help;
 pub(super) use palette::Offer;
 use palette::Palette;
 use picker::Picker;
 use prompt::{Prompt, Purpose};
-use question::Question;
 use ratatui::layout::Rect;
 
 use super::keys::{About, Key, describe};
@@ -26,7 +26,7 @@ pub(super) enum Dialog {
     Palette(Palette),
     Picker(Picker),
     Prompt(Prompt),
-    Question(Question),
+    Confirmation(Confirmation),
 }
 
 /// What follows a key.
@@ -81,20 +81,20 @@ impl Dialog {
     }
 
     pub fn offer_recovery(session: &Session) -> Option<Self> {
-        Question::recover(session).map(Self::Question)
+        Confirmation::recover(session).map(Self::Confirmation)
     }
 
     /// Leaves the open scenario, asking first if that would lose results or edits.
     pub fn leave(session: &Session, afterwards: Afterwards) -> Reply {
         match session.unkept_work.clone() {
-            Some(work) => Self::Question(Question::unkept(work, afterwards)).into(),
+            Some(work) => Self::Confirmation(Confirmation::unkept(work, afterwards)).into(),
             None => Self::leave_edits(session, afterwards),
         }
     }
 
     fn leave_edits(session: &Session, afterwards: Afterwards) -> Reply {
         match session.document.is_modified() {
-            true => Self::Question(Question::unsaved(session, afterwards)).into(),
+            true => Self::Confirmation(Confirmation::unsaved(session, afterwards)).into(),
             false => afterwards.into(),
         }
     }
@@ -125,7 +125,8 @@ impl Dialog {
     fn save_unless_taken(session: &mut Session, path: PathBuf, afterwards: Afterwards) -> Reply {
         match session.document.overwrite_warning(&path) {
             Some(why) => {
-                Self::Question(Question::overwrite(path, why, Purpose::SaveAs(afterwards))).into()
+                Self::Confirmation(Confirmation::overwrite(path, why, Purpose::SaveAs(afterwards)))
+                    .into()
             }
             None => Self::write(session, &path, Purpose::SaveAs(afterwards)),
         }
@@ -155,7 +156,7 @@ impl Dialog {
             Self::Palette(palette) => palette.press(key, session),
             Self::Picker(picker) => picker.press(key, session),
             Self::Prompt(prompt) => prompt.press(key, session),
-            Self::Question(question) => question.press(key, session),
+            Self::Confirmation(question) => question.press(key, session),
         }
     }
 
@@ -175,7 +176,7 @@ impl Dialog {
 
     /// Whether this is the question that Ctrl-C raises, so that a second Ctrl-C answers it.
     pub fn guards_quit(&self) -> bool {
-        matches!(self, Self::Question(question) if question.guards_quit())
+        matches!(self, Self::Confirmation(question) if question.guards_quit())
     }
 
     pub fn keys(&self) -> Vec<About> {
@@ -184,7 +185,7 @@ impl Dialog {
             Self::Palette(_) => describe(palette::KEYS),
             Self::Picker(_) => describe(picker::KEYS),
             Self::Prompt(_) => INPUT_KEYS.to_vec(),
-            Self::Question(question) => describe(question.keys()),
+            Self::Confirmation(question) => describe(question.keys()),
         }
     }
 
@@ -194,7 +195,7 @@ impl Dialog {
             Self::Palette(palette) => palette.draw(pen, area),
             Self::Picker(picker) => picker.draw(pen, area),
             Self::Prompt(prompt) => prompt.draw(pen, area),
-            Self::Question(question) => question.draw(pen, area),
+            Self::Confirmation(question) => question.draw(pen, area),
         }
     }
 }

@@ -4,7 +4,7 @@ use ratatui::text::Span;
 
 use super::{Dialog, Reply};
 use crate::scenario::{Field, fields, find_field};
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
 use crate::tui::keys::Key::{self, Down, Enter, Esc, PageDown, PageUp, Tab, Up};
 use crate::tui::keys::{About, Binding, action_for, bind};
 use crate::tui::look::theme;
@@ -33,14 +33,14 @@ pub(super) const KEYS: &[Binding<Action>] = &[
 pub(crate) type Offer = (Option<&'static str>, About);
 
 #[derive(Clone)]
-enum Entry {
+enum Suggestion {
     Action(Offer),
     Key(&'static Field),
     /// A whole `KEY=VALUE`.
     Setting(String),
 }
 
-impl Entry {
+impl Suggestion {
     /// What to type for it, what it does, and where it belongs.
     fn cells(&self, session: &Session) -> [String; 3] {
         match self {
@@ -62,8 +62,8 @@ impl Entry {
 }
 
 pub(crate) struct Palette {
-    all: Vec<(Entry, [String; 3])>,
-    found: Vec<(Entry, [String; 3])>,
+    all: Vec<(Suggestion, [String; 3])>,
+    found: Vec<(Suggestion, [String; 3])>,
     completion: Completion,
     input: Input,
     selection: Selection,
@@ -71,7 +71,8 @@ pub(crate) struct Palette {
 
 impl Palette {
     pub fn new(actions: Vec<Offer>, session: &Session) -> Self {
-        let entries = actions.into_iter().map(Entry::Action).chain(fields().map(Entry::Key));
+        let entries =
+            actions.into_iter().map(Suggestion::Action).chain(fields().map(Suggestion::Key));
         let all: Vec<_> = entries.map(|entry| (entry.clone(), entry.cells(session))).collect();
         let completion = Completion::Setting(session.scenario().origin().resolve(""));
         let input = Input::default().completing(completion.clone());
@@ -87,7 +88,7 @@ impl Palette {
             if !settings.contains(&text) && (!value.is_empty() || settings.is_empty()) {
                 settings.push(text);
             }
-            let entries = settings.into_iter().map(Entry::Setting);
+            let entries = settings.into_iter().map(Suggestion::Setting);
             return self.found =
                 entries.map(|entry| (entry.clone(), entry.cells(session))).collect();
         }
@@ -99,12 +100,14 @@ impl Palette {
             words.split(' ').all(|word| text.match_indices(word).any(begins_a_word))
         };
         self.found = self.all.iter().filter(|entry| holds_all(&entry.1)).cloned().collect();
-        sort_by_number(&mut self.found, |(entry, [name, help, _])| match entry {
-            Entry::Key(field) if !session.scenario().uses_section(field.section) => 4.0,
-            Entry::Key(field) if field.name == words || *name == words => 0.0,
-            Entry::Key(_) if name.contains(&words) && !words.is_empty() => 2.0,
-            _ if help.to_lowercase().starts_with(&words) => 1.0,
-            _ => 3.0,
+        self.found.sort_by_cached_key(|(entry, [name, help, _])| {
+            sort_key(match entry {
+                Suggestion::Key(field) if !session.scenario().uses(field) => 4.0,
+                Suggestion::Key(field) if field.name == words || *name == words => 0.0,
+                Suggestion::Key(_) if name.contains(&words) && !words.is_empty() => 2.0,
+                _ if help.to_lowercase().starts_with(&words) => 1.0,
+                _ => 3.0,
+            })
         });
     }
 
@@ -113,14 +116,14 @@ impl Palette {
         match (action_for(KEYS, key), chosen) {
             (Some(Action::Close), _) => return Reply::Close,
             (Some(Action::Move(motion)), _) => self.selection.apply(motion, self.found.len()),
-            (Some(Action::Choose), Some(Entry::Action((view, about)))) => {
+            (Some(Action::Choose), Some(Suggestion::Action((view, about)))) => {
                 return Reply::Press(view, about.keys[0]);
             }
-            (Some(Action::Choose | Action::Complete), Some(Entry::Key(field))) => {
+            (Some(Action::Choose | Action::Complete), Some(Suggestion::Key(field))) => {
                 self.input.replace(field.key() + "=");
                 self.search(session);
             }
-            (Some(Action::Choose), Some(Entry::Setting(text))) => {
+            (Some(Action::Choose), Some(Suggestion::Setting(text))) => {
                 let (key, value) = text.split_once('=').unwrap_or_default();
                 match session.edit([(key, value)]).and_then(|()| find_field(key.trim())) {
                     Ok((_, field)) => {

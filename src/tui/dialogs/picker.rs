@@ -51,7 +51,7 @@ enum Target {
 }
 
 #[derive(Clone)]
-struct Entry {
+struct Pickable {
     name: String,
     kind: &'static str,
     description: String,
@@ -59,15 +59,15 @@ struct Entry {
 }
 
 pub(crate) struct Picker {
-    built_in: Vec<Entry>,
+    built_in: Vec<Pickable>,
     folder: PathBuf,
-    on_disk: Derived<PathBuf, Vec<Entry>>,
+    on_disk: Derived<PathBuf, Vec<Pickable>>,
     selection: Selection,
 }
 
 impl Picker {
     pub fn new(session: &Session) -> Self {
-        let entry = |scenario: Scenario| Entry {
+        let entry = |scenario: Scenario| Pickable {
             name: scenario.short_name(),
             kind: "built in",
             description: scenario.summary().to_owned(),
@@ -87,7 +87,7 @@ impl Picker {
         self.on_disk.update(&session.jobs, folder.clone(), move |progress| list(&folder, progress));
     }
 
-    fn entries(&self) -> impl Iterator<Item = &Entry> {
+    fn entries(&self) -> impl Iterator<Item = &Pickable> {
         self.built_in.iter().chain(self.on_disk.value().into_iter().flatten())
     }
 
@@ -148,7 +148,7 @@ impl Picker {
 }
 
 /// Scenarios, then answer files, then folders, then images, each by name.
-fn list(folder: &Path, progress: &Progress) -> Result<Vec<Entry>> {
+fn list(folder: &Path, progress: &Progress) -> Result<Vec<Pickable>> {
     let mut entries = Vec::new();
     for item in folder.read_dir().map_err(|error| Error::io("read", folder, &error))?.flatten() {
         progress.check()?;
@@ -161,12 +161,12 @@ fn list(folder: &Path, progress: &Progress) -> Result<Vec<Entry>> {
                     "Its runs open in view 6.".to_owned(),
                     Target::File(Recorded::scenario_at(&path)),
                 );
-                entries.push(Entry { name, kind: "sweep", description, target });
+                entries.push(Pickable { name, kind: "sweep", description, target });
                 continue;
             }
             Ok(found) if found.is_dir() => {
                 let (name, target) = (name + "/", Target::Folder(path));
-                entries.push(Entry { name, kind: "folder", description: String::new(), target });
+                entries.push(Pickable { name, kind: "folder", description: String::new(), target });
                 continue;
             }
             Ok(found) if found.is_file() && ending == "toml" => match Scenario::load(&path) {
@@ -184,13 +184,13 @@ fn list(folder: &Path, progress: &Progress) -> Result<Vec<Entry>> {
             }
             _ => continue,
         };
-        entries.push(Entry { name, kind, description, target: Target::File(path) });
+        entries.push(Pickable { name, kind, description, target: Target::File(path) });
     }
     let images = entries.iter().filter(|entry| entry.kind == "image").count();
     if images > 1 {
         let (name, target) = ("./".to_owned(), Target::File(folder.to_owned()));
         let description = format!("All {} images of this folder", thousands(images));
-        entries.push(Entry { name, kind: "images", description, target });
+        entries.push(Pickable { name, kind: "images", description, target });
     }
     entries.sort_by_cached_key(|entry| {
         let kind = entry.kind;

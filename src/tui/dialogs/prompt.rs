@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ratatui::layout::Rect;
 
-use super::{Afterwards, Dialog, Question, Reply};
+use super::{Afterwards, Confirmation, Dialog, Reply};
 use crate::scenario::Scenario;
 use crate::sweep::folder::Recorded;
 use crate::tui::keys::Key;
@@ -42,7 +42,7 @@ impl Prompt {
             }
             (Typed::Entered, Purpose::Export) if path != Path::new("") => {
                 match path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-                    true => Dialog::Question(Question::overwrite(
+                    true => Dialog::Confirmation(Confirmation::overwrite(
                         path,
                         "has files in it already",
                         Purpose::Export,

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::field::Field;
 use super::photos::Photos;
-use super::{Session, Step, ViewId};
-use crate::clip_study::{ClippingStudy, Findings, Tour};
+use super::{Profile, Session, Step, ViewId};
 use crate::clipping::geometry::Sizes;
 use crate::error::Result;
-use crate::scenario::Scenario;
 use crate::scenario::sections::clipping::ClippingSection;
+use crate::scenario::{Images, Scenario, Study};
+use crate::study::clipping::{ClippingStudy, ProtocolStudy, Tour};
 use crate::sweep::folder::Recorded;
 use crate::text::percent;
 use crate::tui::jobs::{Derived, Jobs, Same};
@@ -17,8 +17,8 @@ use crate::tui::jobs::{Derived, Jobs, Same};
 #[derive(Default)]
 pub(crate) struct Clipping {
     /// The scenario's own protocol, which is ready several times sooner than the whole study.
-    pub outcome: Derived<(ClippingSection, u64), Arc<Findings>>,
-    pub study: Derived<Same<Findings>, Arc<ClippingStudy>>,
+    pub outcome: Derived<(ClippingSection, u64), Arc<ProtocolStudy>>,
+    pub study: Derived<Same<ProtocolStudy>, Arc<ClippingStudy>>,
     pub tour: Tour,
     pub photos: Photos,
     pub field: Field,
@@ -40,12 +40,10 @@ pub(crate) enum Subject {
 impl ViewId {
     /// The view that a scenario opens on.
     pub(super) fn first_for(scenario: &Scenario) -> Self {
+        let profile = Profile::of(scenario);
         match Recorded::folder_of(scenario) {
             Some(_) => Self::Sweep,
-            None if scenario.has_real_images() => Self::Clipping,
-            None if scenario.is_points_only() => Self::Map,
-            None if scenario.is_log_only() => Self::Elm,
-            None => Self::Overview,
+            None => profile.only_view.filter(|_| profile.opens_there).unwrap_or(Self::Overview),
         }
     }
 }
@@ -54,18 +52,25 @@ impl Session {
     /// Brings the study up to date. It is slow, so only a view that shows it asks.
     pub fn refresh_clipping(&mut self) {
         let scenario = self.document.scenario();
-        match self.clipping_subject() {
-            Subject::Simulation => self.clipping.refresh(scenario, &self.jobs),
-            Subject::Photos(_) => self.clipping.photos.refresh(scenario, self.reloads, &self.jobs),
-            Subject::Results => self.clipping.field.refresh(scenario, self.reloads, &self.jobs),
+        let (clipping, reloads, jobs) = (&mut self.clipping, self.reloads, &self.jobs);
+        match scenario.study() {
+            Study::Clipping(Images::Photos(paths)) => {
+                clipping.photos.refresh(paths, scenario.settings(), reloads, jobs)
+            }
+            Study::Clipping(Images::Results(paths)) => {
+                clipping.field.refresh(paths, scenario.settings(), reloads, jobs)
+            }
+            _ => clipping.refresh(scenario, jobs),
         }
     }
 
     pub fn clipping_subject(&self) -> Subject {
-        let (scenario, photos) = (self.scenario(), &self.scenario().settings().photos);
-        match Sizes::new(photos.window, photos.block) {
-            Ok(sizes) if scenario.has_section("photos") => Subject::Photos(sizes),
-            _ if scenario.has_section("studies") => Subject::Results,
+        let ClippingSection { window, block, .. } = self.scenario().settings().clipping;
+        // A baseline needs no window, and may have one that does not fit its block.
+        let sizes = Sizes::new(window, block).or(Sizes::new(2 * block, block));
+        match (self.scenario().study(), sizes) {
+            (Study::Clipping(Images::Photos(_)), Ok(sizes)) => Subject::Photos(sizes),
+            (Study::Clipping(Images::Results(_)), _) => Subject::Results,
             _ => Subject::Simulation,
         }
     }
@@ -105,7 +110,7 @@ impl Clipping {
     fn follow(&mut self, open: &Scenario) {
         let seed = open.settings().general.seed;
         let example_seed = self.example.as_ref().map(|example| example.settings().general.seed);
-        if open.has_section("clipping") {
+        if open.simulates_clipping() {
             self.example = None;
         } else if example_seed != Some(seed) {
             let example = self.example.take().map_or_else(|| Scenario::from_toml("[clipping]"), Ok);
@@ -120,14 +125,14 @@ impl Clipping {
         let inputs = (scenario, self.study.value().cloned());
         let (scenario, earlier) = inputs.clone();
         self.outcome.update(jobs, key, move |progress| {
-            Findings::new(&scenario, earlier.as_deref(), progress).map(Arc::new)
+            ProtocolStudy::new(&scenario, earlier.as_deref(), progress).map(Arc::new)
         });
         let (None, Some(outcome)) = (self.outcome.status(), self.outcome.value().cloned()) else {
             return;
         };
         let (scenario, earlier) = inputs;
         self.study.update(jobs, Same(outcome.clone()), move |progress| {
-            let outcome = Findings::clone(&outcome);
+            let outcome = ProtocolStudy::clone(&outcome);
             ClippingStudy::around(outcome, &scenario, earlier.as_deref(), progress).map(Arc::new)
         });
     }

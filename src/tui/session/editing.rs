@@ -84,7 +84,7 @@ impl Session {
     /// Starts afresh on another scenario. The pinned run stays, so that the two can be compared.
     pub fn open(&mut self, scenario: Scenario) {
         self.say(format!("opened {}", scenario.short_name()));
-        self.chosen_field = scenario.leading_field();
+        self.chosen_field = super::leading_field(&scenario);
         self.view = Some(ViewId::first_for(&scenario))
             .filter(|&view| view != ViewId::Overview)
             .unwrap_or(self.view);

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
-use crate::pipeline::{Cache, Run, Runner};
 use crate::progress::{Progress, Status};
 use crate::scenario::Scenario;
+use crate::study::crowd::{Cache, Run, Runner};
 use crate::tui::jobs::{Job, Jobs};
 
 /// A long stretch of iterations reports back this often, so that curves grow as it goes and a new
@@ -14,11 +14,11 @@ use crate::tui::jobs::{Job, Jobs};
 const SLICE: Duration = Duration::from_millis(150);
 
 /// An iteration, and whether the M-step after it is taken too.
-type Goal = (usize, bool);
+type Destination = (usize, bool);
 
 /// What the status line says of a run, which takes too long to work out while drawing.
 #[derive(Default)]
-pub(super) struct Remarks {
+pub(super) struct RunStatus {
     pub warnings: Vec<String>,
     pub against_vote: usize,
 }
@@ -28,7 +28,7 @@ pub(super) struct Engine {
     cache: Arc<Cache>,
     /// The scenario that `job` and `runner` belong to.
     scenario: Option<Scenario>,
-    job: Option<Job<(Runner, Remarks)>>,
+    job: Option<Job<(Runner, RunStatus)>>,
     /// Present between jobs.
     runner: Option<Runner>,
     /// Whether the file of checks has changed since the runner read it.
@@ -36,7 +36,7 @@ pub(super) struct Engine {
     busy_since: Option<Instant>,
     /// The last good result. It stays up while the next is computed, and if that fails.
     pub run: Option<Run>,
-    pub remarks: Remarks,
+    pub remarks: RunStatus,
     pub last_iteration: Option<usize>,
     pub failure: Option<Error>,
 }
@@ -67,7 +67,7 @@ impl Engine {
     }
 
     /// Starts whatever brings the run to `goal` of `scenario`, cancelling stale work.
-    pub fn pursue(&mut self, jobs: &Jobs, scenario: &Scenario, goal: Goal) {
+    pub fn pursue(&mut self, jobs: &Jobs, scenario: &Scenario, goal: Destination) {
         if !self.scenario.as_ref().is_some_and(|current| current.runs_like(scenario)) {
             let (scenario, cache) = (scenario.clone(), self.cache.clone());
             (self.scenario, self.runner, self.failure) = (Some(scenario.clone()), None, None);
@@ -108,7 +108,11 @@ impl Engine {
 }
 
 /// Moves toward `goal` for one slice of time.
-fn advance(mut runner: Runner, goal: Goal, progress: &Progress) -> Result<(Runner, Remarks)> {
+fn advance(
+    mut runner: Runner,
+    goal: Destination,
+    progress: &Progress,
+) -> Result<(Runner, RunStatus)> {
     let started = Instant::now();
     progress.begin("iterating", 0)?;
     while !runner.has_reached(goal.0, goal.1) && started.elapsed() < SLICE {
@@ -118,7 +122,7 @@ fn advance(mut runner: Runner, goal: Goal, progress: &Progress) -> Result<(Runne
     // Found here, so that drawing does not have to.
     run.flips();
     let remarks =
-        Remarks { warnings: run.warnings(), against_vote: run.labelling().against_vote() };
+        RunStatus { warnings: run.warnings(), against_vote: run.labelling().against_vote() };
     Ok((runner, remarks))
 }
 

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::Step;
 use super::photos::Photo;
-use crate::clip_study::{AGGREGATORS, Arm, FieldSettings, FieldStudy, Grid};
-use crate::scenario::Scenario;
+use crate::scenario::Settings;
+use crate::study::clipping::{AGGREGATORS, Arm, FieldStudy, Grid};
 use crate::text::{counted, thousands};
 use crate::tui::jobs::{Derived, Jobs};
 
 #[derive(Default)]
 pub(crate) struct Field {
-    pub study: Derived<(Vec<PathBuf>, FieldSettings, usize), Arc<FieldStudy>>,
+    pub study: Derived<(Vec<PathBuf>, Settings, usize), Arc<FieldStudy>>,
     pub photo: Derived<(PathBuf, usize), Photo>,
     /// The arm whose labels are shown. Without one it is the chosen arm.
     arm: Option<usize>,
@@ -22,11 +22,11 @@ pub(crate) struct Field {
 }
 
 impl Field {
-    pub fn refresh(&mut self, scenario: &Scenario, reloads: usize, jobs: &Jobs) {
-        let (key, scenario) =
-            ((scenario.image_paths(), FieldSettings::of(scenario), reloads), scenario.clone());
-        self.study
-            .update(jobs, key, move |progress| FieldStudy::of(&scenario, progress).map(Arc::new));
+    pub fn refresh(&mut self, paths: &[PathBuf], settings: &Settings, reloads: usize, jobs: &Jobs) {
+        let (paths, settings) = (paths.to_vec(), settings.clone());
+        self.study.update(jobs, (paths.clone(), settings.clone(), reloads), move |progress| {
+            FieldStudy::read(&paths, &settings, progress).map(Arc::new)
+        });
         if let Some(path) = self.shown().map(|(_, grid)| grid.path.clone()) {
             self.photo.update(jobs, (path.clone(), reloads), move |progress| {
                 Photo::load(&path, usize::MAX, progress)

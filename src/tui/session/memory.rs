@@ -1,6 +1,7 @@
 //! Keeps the last visit to each file on disk, in a folder that only the user can read.
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -10,15 +11,14 @@ use crate::files::output;
 use crate::files::source::read_within;
 use crate::limits::Limit;
 use crate::scenario::{Origin, Scenario};
-use crate::sorting::sort_by_number;
-use crate::tui::jobs::{Mailbox, start_thread};
+use crate::tui::jobs::start_thread;
 
 const RECORD: &str = "visit.json";
 const BYTES: Limit = Limit { things: "bytes of visit.json", most: 64 << 20 };
 
 /// The folder of every file's last visit.
 #[derive(Debug, Clone)]
-pub(crate) struct Visits(pub PathBuf);
+pub(crate) struct VisitStore(pub PathBuf);
 
 /// Names what `scenario` was opened from, the same from any working folder.
 pub(super) fn subject(scenario: &Scenario) -> String {
@@ -36,16 +36,11 @@ pub(crate) fn digest(text: &str) -> String {
     format!("{:08x}{:04x}", sum.sum(), text.len() & 0xffff)
 }
 
-/// Makes `folder`, or closes it to others if an earlier release left it open.
 pub(crate) fn create_private(folder: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder).map_err(|error| Error::io("create", folder, &error))?;
-    // Some file systems have no modes, and losing the edits there would be worse.
-    #[cfg(unix)]
-    let _ = fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    Ok(())
+    builder.recursive(true).create(folder).map_err(|error| Error::io("create", folder, &error))
 }
 
 /// The folders in `folder` that hold `file`, from the one in which it changed last.
@@ -55,13 +50,22 @@ pub(crate) fn newest_first(folder: &Path, file: &str) -> Vec<PathBuf> {
     };
     let mut found: Vec<_> =
         folder.read_dir().into_iter().flatten().flatten().filter_map(dated).collect();
-    sort_by_number(&mut found, |entry| {
-        -entry.0.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
-    });
-    found.into_iter().map(|entry| entry.1).collect()
+    found.sort_unstable();
+    found.into_iter().rev().map(|entry| entry.1).collect()
 }
 
-impl Visits {
+impl VisitStore {
+    /// The user's own. A relative path would scatter them over working folders, and is ignored.
+    pub fn of_user() -> Option<Self> {
+        let set =
+            |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let home =
+            || Some(std::env::home_dir().filter(|home| home.is_absolute())?.join(".local/state"));
+        Some(Self(
+            set("XDG_STATE_HOME").or(set("LOCALAPPDATA")).or_else(home)?.join("crowdveil/visits"),
+        ))
+    }
+
     pub fn folder_of(&self, scenario: &Scenario) -> PathBuf {
         self.0.join(digest(&subject(scenario)))
     }
@@ -71,7 +75,7 @@ impl Visits {
         let Some(folder) = newest_first(&self.0, RECORD).into_iter().next() else {
             return Ok(None);
         };
-        let visit = read(&folder).map_err(|reason| self.set_aside(folder, &reason))?;
+        let visit = read(&folder.join(RECORD)).map_err(|reason| self.set_aside(folder, &reason))?;
         let opened = visit.opened.scenario()?;
         match opened.origin().file().filter(|_| visit.changed_file().is_some()) {
             Some(file) => Scenario::load(file).map(Some),
@@ -90,14 +94,16 @@ impl Visits {
             Some(name) => Err(Error::new(format!("{} has changed", name.display()))),
             None => Ok(Some(visit)),
         };
-        read(&folder).and_then(fresh).map_err(|reason| self.set_aside(folder, &reason))
+        read(&folder.join(RECORD)).and_then(fresh).map_err(|reason| self.set_aside(folder, &reason))
     }
 
     fn set_aside(&self, folder: PathBuf, reason: &Error) -> Error {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
         let (shelf, reason) = (self.0.join("set-aside"), reason.cause());
         let aside = shelf.join(now.to_string());
-        let is_moved = create_private(&shelf).is_ok() && fs::rename(&folder, &aside).is_ok();
+        // Unsaved edits stay, to be offered whatever has become of the visit.
+        let move_aside = |name| fs::rename(folder.join(name), aside.join(name)).is_ok();
+        let is_moved = create_private(&aside).is_ok() && ["sweeps", RECORD].map(move_aside)[1];
         let place = if is_moved { aside } else { folder };
         Error::new(format!(
             "The last visit was set aside, since {reason}. It is in {}",
@@ -106,66 +112,55 @@ impl Visits {
     }
 }
 
-fn read(folder: &Path) -> Result<Visit> {
-    Visit::parse(&read_within(&folder.join(RECORD), BYTES, "remove it")?)
+pub(super) fn read(record: &Path) -> Result<Visit> {
+    Visit::parse(&read_within(record, BYTES, "remove it")?)
 }
 
-fn write(folder: &Path, visit: &Visit) -> Result<()> {
-    create_private(folder)?;
-    output::save(&folder.join(RECORD), |out| Ok(serde_json::to_writer_pretty(out, visit)?))
+pub(super) fn write(record: &Path, visit: &Visit) -> Result<()> {
+    record.parent().map_or(Ok(()), create_private)?;
+    output::save(record, |out| Ok(serde_json::to_writer_pretty(out, visit)?))
 }
 
 /// Writes visits on a thread of its own, so that a slow disk holds up no key. Dropping it waits for
 /// the last one.
-pub(crate) struct Scribe {
-    /// `None` tells the thread to end.
-    outbox: Mailbox<Option<(PathBuf, Visit)>>,
-    failures: Mailbox<Error>,
-    thread: Option<JoinHandle<()>>,
+pub(crate) struct VisitWriter {
+    queue: Option<(Sender<(PathBuf, Visit)>, JoinHandle<()>)>,
+    failures: Receiver<Error>,
 }
 
-impl Scribe {
+impl VisitWriter {
     pub fn new() -> Self {
-        let (outbox, failures) =
-            (Mailbox::<Option<(PathBuf, Visit)>>::default(), Mailbox::default());
-        let (inbox, failed) = (outbox.clone(), failures.clone());
+        let ((queue, due), (failed, failures)) =
+            (mpsc::channel::<(PathBuf, Visit)>(), mpsc::channel());
         let work = move || {
-            loop {
-                let letters = inbox.take();
-                let queued: Vec<_> = letters.iter().flatten().collect();
+            for first in &due {
+                let queued: Vec<_> = [first].into_iter().chain(due.try_iter()).collect();
                 for (folder, visit) in queued.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last) {
-                    write(folder, visit).unwrap_or_else(|error| failed.post(error));
-                }
-                match letters.last() {
-                    Some(None) => return,
-                    Some(Some(_)) => {}
-                    None => std::thread::park(),
+                    write(&folder.join(RECORD), visit)
+                        .unwrap_or_else(|error| _ = failed.send(error));
                 }
             }
         };
-        Self { outbox, failures, thread: start_thread("visits", Box::new(work)).ok() }
+        Self { queue: Some(queue).zip(start_thread("visits", Box::new(work)).ok()), failures }
     }
 
     pub fn write(&self, folder: PathBuf, visit: Visit) {
-        self.send(Some((folder, visit)));
-    }
-
-    fn send(&self, letter: Option<(PathBuf, Visit)>) {
-        if let Some(writer) = &self.thread {
-            self.outbox.post(letter);
-            writer.thread().unpark();
+        if let Some((queue, _)) = &self.queue {
+            let _ = queue.send((folder, visit));
         }
     }
 
     pub fn failure(&self) -> Option<Error> {
-        self.failures.take().pop()
+        self.failures.try_iter().last()
     }
 }
 
-impl Drop for Scribe {
+impl Drop for VisitWriter {
     fn drop(&mut self) {
-        self.send(None);
-        let _ = self.thread.take().map(JoinHandle::join);
+        if let Some((queue, thread)) = self.queue.take() {
+            drop(queue);
+            let _ = thread.join();
+        }
     }
 }
 
@@ -177,6 +172,9 @@ mod tests {
     fn an_oversized_record_is_refused() {
         let folder = tempfile::tempdir().unwrap();
         fs::File::create(folder.path().join(RECORD)).unwrap().set_len(3 << 30).unwrap();
-        assert!(read(folder.path()).is_err_and(|error| error.to_string().contains(BYTES.things)));
+        assert!(
+            read(&folder.path().join(RECORD))
+                .is_err_and(|error| error.to_string().contains(BYTES.things))
+        );
     }
 }

@@ -11,30 +11,32 @@ mod pages;
 pub(super) mod photos;
 mod pins;
 mod playback;
+mod profile;
 pub(super) mod recovery;
 mod results;
 pub(super) mod timeline;
 pub(super) mod visit;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 pub(super) use clipping::{Clipping, Subject};
 use document::Document;
 use engine::Engine;
+use memory::VisitStore;
 pub(super) use pages::Page;
 pub(super) use pins::MOST_PINS;
 use pins::Pin;
 use playback::Playback;
+pub(super) use profile::Profile;
 use recovery::Recovery;
 pub(super) use timeline::{Moment, Step};
 
 use super::jobs::{Job, Jobs};
-use crate::campaign::AnswerSource;
 use crate::error::Error;
-use crate::pipeline::Run;
 use crate::progress::Status;
-use crate::scenario::{Field, Scenario};
+use crate::scenario::{Field, SECTIONS, Scenario, find_field};
+use crate::study::crowd::Run;
 
 /// In the order of the tabs. `views::declare` says what each one is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::VariantArray)]
@@ -82,12 +84,16 @@ pub(crate) struct Session {
     warning: Option<String>,
 }
 
+fn leading_field(scenario: &Scenario) -> &'static Field {
+    find_field(Profile::of(scenario).leading_key).map_or(&SECTIONS[0].fields[0], |found| found.1)
+}
+
 impl Session {
-    /// Unsaved edits are kept in `recovery_folder`.
-    pub fn new(scenario: Scenario, jobs: Jobs, recovery_folder: Option<&Path>) -> Self {
+    /// Unsaved edits are kept among the `visits`.
+    pub fn new(scenario: Scenario, jobs: Jobs, visits: Option<VisitStore>) -> Self {
         let mut session = Self {
             view: ViewId::first_for(&scenario),
-            chosen_field: scenario.leading_field(),
+            chosen_field: leading_field(&scenario),
             document: Document::new(scenario),
             jobs,
             is_editing_text: false,
@@ -102,7 +108,7 @@ impl Session {
             pins: Vec::new(),
             unkept_work: None,
             exporting: None,
-            recovery: recovery_folder.map(Recovery::new),
+            recovery: visits.map(Recovery::new),
             message: None,
             warning: None,
         };
@@ -113,6 +119,10 @@ impl Session {
     /// The scenario as edited. The run on screen may still be of an earlier one.
     pub fn scenario(&self) -> &Scenario {
         self.document.scenario()
+    }
+
+    pub fn profile(&self) -> Profile {
+        Profile::of(self.scenario())
     }
 
     /// The last good run, at the iteration on screen. `None` before the first result, and for a
@@ -139,7 +149,7 @@ impl Session {
 
     /// Moves along the timeline. Returns whether there was anywhere to go.
     pub fn step(&mut self, step: Step) -> bool {
-        if !self.scenario().has_crowd() {
+        if !self.profile().has_run() {
             return false;
         }
         let (is_at_end, was_halfway) = (self.is_at_end(), std::mem::take(&mut self.is_halfway));
@@ -206,13 +216,13 @@ impl Session {
     }
 
     fn is_about_answers(&self, error: &Error) -> bool {
-        let files = AnswerSource::of(self.scenario()).map_or(Vec::new(), |source| source.files);
+        let files =
+            self.scenario().study().answers().cloned().map_or(Vec::new(), |source| source.files);
         files.iter().any(|file| error.file().is_some_and(|named| file == named))
     }
 
     pub fn start_due_work(&mut self) {
-        // The keys' defaults would give it a crowd, which no command reports.
-        if !self.scenario().has_crowd() {
+        if !self.profile().has_run() {
             return self.engine = Engine::default();
         }
         if let Some(run) =

@@ -1,18 +1,18 @@
 //! The status line: where the run stands, what just happened, and what is wrong.
 
-use super::{Moment, Session};
+use super::{Moment, Session, ViewId};
 use crate::aggregate::Stop;
-use crate::campaign::{Campaign, Dispatch};
 use crate::error::Error;
-use crate::pipeline::{Location, Run};
+use crate::study::campaign::{Campaign, Dispatch};
+use crate::study::crowd::{Location, Run};
 use crate::text::{counted, fit_id, percent, thousands};
 
 pub(crate) fn status(session: &Session) -> (String, String) {
     let Some(run) = session.run() else {
         let place = match session.failure() {
             Some(_) => "cannot run",
-            None if session.scenario().is_clipping_only() => "clipping",
-            None if !session.scenario().has_crowd() => "no answers",
+            None if session.profile().is_all_in(ViewId::Clipping) => "clipping",
+            None if !session.profile().has_run() => "no answers",
             None => "starting",
         };
         return (place.to_owned(), String::new());
@@ -73,8 +73,11 @@ pub(crate) fn trouble(session: &Session) -> Option<Trouble> {
     let (first, others) = session.engine.remarks.warnings.split_first()?;
     // `run` takes a scenario's file, which answers that were opened directly do not have.
     let has_file = session.scenario().origin().file().is_some();
-    let command =
-        if session.scenario().has_real_answers() && !has_file { "aggregate" } else { "run" };
+    let command = if session.scenario().study().answers().is_some() && !has_file {
+        "aggregate"
+    } else {
+        "run"
+    };
     Some(Trouble::Warning(match others.len() {
         0 => first.clone(),
         more => format!("{first} (and {more} more, which `crowdveil {command}` prints)"),

@@ -6,14 +6,13 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use image::RgbImage;
 
 use super::Step;
-use crate::clip_study::Quote;
 use crate::clipping::geometry::{Lattice, Region, Sizes};
 use crate::error::Result;
-use crate::files::clipping::{Listing, SourceImage, Survey, clip};
+use crate::files::clipping::{ImageList, SourceImage, Survey};
 use crate::progress::Progress;
-use crate::scenario::Scenario;
-use crate::scenario::sections::photos::PhotosSection;
-use crate::text::{counted, percent, thousands};
+use crate::scenario::Settings;
+use crate::study::clipping::Quote;
+use crate::text::{percent, thousands};
 use crate::tui::jobs::{Derived, Jobs, Same};
 
 /// The most images that are decoded to fill the other tiles of a mosaic.
@@ -61,7 +60,7 @@ pub(crate) struct Photos {
     pub paths: Derived<Files, Arc<Vec<PathBuf>>>,
     pub current: Derived<(PathBuf, usize), Photo>,
     pub survey: Derived<Files, Arc<Survey>>,
-    pub quote: Derived<(Same<Survey>, PhotosSection), Arc<Quote>>,
+    pub quote: Derived<(Same<Survey>, Settings), Arc<Quote>>,
     pub ladder: Derived<Same<Quote>, Vec<Quote>>,
     /// The first images, scaled down. Each appears as soon as it is decoded.
     thumbnails: Arc<Vec<OnceLock<Photo>>>,
@@ -75,14 +74,14 @@ pub(crate) struct Photos {
 }
 
 impl Photos {
-    pub fn refresh(&mut self, scenario: &Scenario, reloads: usize, jobs: &Jobs) {
-        let files = (scenario.image_paths(), reloads);
+    pub fn refresh(&mut self, paths: &[PathBuf], settings: &Settings, reloads: usize, jobs: &Jobs) {
+        let files = (paths.to_vec(), reloads);
         if files != self.files {
             *self =
                 Self { files: files.clone(), image: self.image, aim: self.aim, ..Self::default() };
         }
         let named = files.0.clone();
-        self.paths.update(jobs, files.clone(), move |_| Ok(Arc::new(Listing::of(&named)?.paths)));
+        self.paths.update(jobs, files.clone(), move |_| Ok(Arc::new(ImageList::of(&named)?.paths)));
         let Some(paths) = self.paths.value().cloned() else { return };
         self.image = self.image.min(paths.len() - 1);
         let path = paths[self.image].clone();
@@ -96,7 +95,7 @@ impl Photos {
         let named = files.0.clone();
         self.survey.update(jobs, files, move |progress| Survey::of(&named, progress).map(Arc::new));
         let Some(survey) = self.survey.value().cloned() else { return };
-        let settings = scenario.settings().photos.clone();
+        let settings = settings.clone();
         self.quote.update(jobs, (Same(survey.clone()), settings.clone()), move |progress| {
             Quote::new(survey, settings, progress).map(Arc::new)
         });
@@ -205,23 +204,4 @@ fn middle(lattice: &Lattice, span: usize, window: usize) -> [f64; 2] {
     [0, 1].map(|axis| {
         (window[axis].start + window[axis].end) as f64 / (2 * lattice.shape()[axis]) as f64
     })
-}
-
-/// Writes what `crowdveil clip` would, and says so.
-pub(super) fn export(scenario: &Scenario, folder: &Path, progress: &Progress) -> Result<String> {
-    let survey = Survey::of(&scenario.image_paths(), progress)?;
-    let clipped = clip(&survey, folder, &scenario.settings().photos.clip_options()?, progress)?;
-    let written = match scenario.settings().photos.instruction {
-        Some(_) => counted(clipped.workload.batches, "page"),
-        None => counted(clipped.workload.mosaics, "mosaic"),
-    };
-    let warnings = [clipped.plan.warnings(), clipped.warnings()]
-        .concat()
-        .into_iter()
-        .map(|warning| format!("; {warning}"));
-    Ok(format!(
-        "wrote {written} to {}; keep its manifest.csv private{}",
-        folder.display(),
-        String::from_iter(warnings)
-    ))
 }

@@ -1,9 +1,9 @@
 //! Finished runs that are kept to compare with.
 use super::Session;
 use crate::metrics::Metrics;
-use crate::pipeline::Run;
 use crate::report::{Compared, name_among};
 use crate::scenario::Scenario;
+use crate::study::crowd::Run;
 use crate::tui::jobs::Job;
 
 /// As many as have a mark of their own.
@@ -44,7 +44,7 @@ impl Session {
     pub fn toggle_pin(&mut self) {
         if let Some(place) = self.current_pin() {
             self.unpin(place);
-        } else if !self.scenario().has_crowd() {
+        } else if !self.profile().has_run() {
             self.say("this scenario has no run to pin; view 6 compares settings");
         } else if self.pins.len() == MOST_PINS {
             self.say(format!(

@@ -1,145 +1,130 @@
 //! Unsaved edits, kept on disk as they are made, so that a dropped connection loses nothing.
+//!
+//! The last visit to a file is replaced by the next. So while a workbench has unsaved edits, it
+//! keeps a record of its own beside that one.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use serde::{Deserialize, Serialize};
-
 use super::Document;
-use super::memory::{create_private, subject};
-use crate::error::{Error, Result};
-use crate::files::output;
-use crate::scenario::{Origin, Scenario};
+use super::memory::{VisitStore, create_private, read, subject, write};
+use super::visit::Visit;
+use crate::error::Result;
+use crate::scenario::Scenario;
 
-/// The contents of a recovery file.
-#[derive(Debug, Serialize, Deserialize)]
-struct Record {
-    format: u32,
-    /// What was opened: an absolute path, or the name of a built-in scenario.
-    subject: String,
-    /// The last good scenario.
-    scenario: String,
-    /// The text in the editor.
-    text: String,
-}
+const PREFIX: &str = "unsaved-";
 
-/// This session's recovery file.
 pub(crate) struct Recovery {
-    path: PathBuf,
-    /// Held while the file exists. The system drops it when the process ends, however it ends,
-    /// which is how a later session tells left-over edits from those of a live one.
-    lock: Option<File>,
-    written: Option<String>,
+    visits: VisitStore,
+    name: String,
+    /// This workbench's record, and the text that it holds.
+    kept: Option<(Claim, String)>,
 }
 
-/// Edits that an earlier session left behind.
+/// Edits that an earlier workbench left behind.
 pub(crate) struct Leftover {
+    pub visit: Visit,
+    claim: Claim,
+}
+
+/// A record with its lock. The system lets go of the lock when the process ends, however it ends,
+/// which tells left-over edits from those of a running workbench.
+struct Claim {
     path: PathBuf,
-    record: Record,
-    _lock: File,
+    _lock: Option<File>,
 }
 
-/// The user's folder for recovery files. A relative path would scatter them over working folders.
-pub(crate) fn default_folder() -> Option<PathBuf> {
-    let set = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let state = set("XDG_STATE_HOME").or(set("LOCALAPPDATA"));
-    Some(
-        state
-            .or_else(|| {
-                Some(std::env::home_dir().filter(|home| home.is_absolute())?.join(".local/state"))
-            })?
-            .join("crowdveil/recovery"),
-    )
+impl Claim {
+    /// `None` if a running workbench has the record.
+    fn on(path: PathBuf) -> Option<Self> {
+        let lock = File::create(path.with_extension("lock")).ok();
+        // Some network file systems have no locks. Offering edits twice beats losing any.
+        let is_taken = lock
+            .as_ref()
+            .is_some_and(|lock| matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock)));
+        (!is_taken).then_some(Self { path, _lock: lock })
+    }
+
+    fn remove(self) {
+        let _ = fs::remove_file(&self.path);
+        let _ = fs::remove_file(self.path.with_extension("lock"));
+    }
 }
 
-fn lock(record: &Path) -> Option<File> {
-    let file = File::create(record.with_extension("lock")).ok()?;
-    // Some network file systems have no locks. Offering a live session's edits beats losing any.
-    (!matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock))).then_some(file)
-}
-
-fn remove(record: &Path) {
-    let _ = fs::remove_file(record);
-    let _ = fs::remove_file(record.with_extension("lock"));
+/// The files in `folder` that have this `ending`, the newest first. Their names begin with a time.
+fn records(folder: &Path, ending: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut paths: Vec<_> =
+        paths.filter(|path| path.extension() == Some(ending.as_ref())).collect();
+    paths.sort_unstable();
+    paths.into_iter().rev()
 }
 
 impl Recovery {
-    pub fn new(folder: &Path) -> Self {
+    pub fn new(visits: VisitStore) -> Self {
         let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
-        Self {
-            path: folder.join(format!("{started}-{}.toml", std::process::id())),
-            lock: None,
-            written: None,
-        }
+        Self { visits, name: format!("{PREFIX}{started}-{}.json", std::process::id()), kept: None }
     }
 
-    /// Makes the file hold `document`'s unsaved edits, or removes it if there are none.
+    /// Makes the record hold `document`'s unsaved edits, or removes it if there are none.
     pub fn keep(&mut self, document: &Document) -> Result<()> {
-        if !document.is_modified() {
-            self.discard();
+        if self
+            .kept
+            .as_ref()
+            .is_some_and(|kept| document.is_modified() && kept.1 == document.text())
+        {
             return Ok(());
         }
-        if self.written.as_deref() == Some(document.text()) {
-            return Ok(());
+        let folder = document.is_modified().then(|| self.visits.folder_of(document.saved()));
+        if let Some((claim, _)) =
+            self.kept.take_if(|kept| kept.0.path.parent() != folder.as_deref())
+        {
+            claim.remove();
         }
-        self.written = Some(document.text().to_owned());
-        let record = Record {
-            format: 1,
-            subject: subject(document.saved()),
-            scenario: document.scenario().text().to_owned(),
-            text: document.text().to_owned(),
-        };
-        let text = toml::to_string(&record).map_err(|error| Error::new(error.to_string()))?;
-        if let Some(folder) = self.path.parent().filter(|_| self.lock.is_none()) {
-            create_private(folder)?;
-            self.lock = lock(&self.path);
-        }
-        output::save(&self.path, |file| file.write_all(text.as_bytes()))
+        let Some(folder) = folder else { return Ok(()) };
+        let (path, created) = (folder.join(&self.name), create_private(&folder));
+        let claim = self.kept.take().map(|kept| kept.0).or_else(|| Claim::on(path.clone()));
+        // A failure is reported once for each edit, and not for each frame.
+        self.kept = claim.map(|claim| (claim, document.text().to_owned()));
+        created.and_then(|()| write(&path, &Visit::of(document)))
     }
 
-    pub fn discard(&mut self) {
-        if self.written.take().is_some() {
-            remove(&self.path);
-            self.lock = None;
-        }
-    }
-
-    /// The newest edits to `scenario` that no live session holds.
+    /// The newest edits to `scenario` that no running workbench holds.
     pub fn leftover(&self, scenario: &Scenario) -> Option<Leftover> {
-        let entries = fs::read_dir(self.path.parent()?).ok()?;
-        let mut paths: Vec<_> = entries.filter_map(|entry| Some(entry.ok()?.path())).collect();
-        paths.retain(|path| {
-            *path != self.path && path.extension().is_some_and(|ending| ending == "toml")
-        });
-        paths.sort();
-        let wanted = subject(scenario);
-        paths.into_iter().rev().find_map(|path| {
-            let record: Record = toml::from_str(&fs::read_to_string(&path).ok()?).ok()?;
-            let _lock = (record.subject == wanted).then(|| lock(&path))??;
-            Some(Leftover { path, record, _lock })
+        let folder = self.visits.folder_of(scenario);
+        records(&self.visits.0.with_file_name("recovery"), "toml")
+            .for_each(|path| _ = migrate(path, scenario, &folder));
+        records(&folder, "json").find_map(|path| {
+            path.file_name()?
+                .to_str()
+                .filter(|name| name.starts_with(PREFIX) && *name != self.name)?;
+            Some(Leftover { visit: read(&path).ok()?, claim: Claim::on(path)? })
         })
     }
 }
 
+/// Turns a recovery file of format 1 into a record in `folder`, if it is one of `scenario`.
+fn migrate(path: PathBuf, scenario: &Scenario, folder: &Path) -> Option<()> {
+    let old: toml::Table = fs::read_to_string(&path).ok()?.parse().ok()?;
+    let field = |name: &str| Some(old.get(name)?.as_str()?.to_owned());
+    let name = format!("{PREFIX}{}.json", path.file_stem()?.display());
+    let claim = (field("subject")? == subject(scenario)).then(|| Claim::on(path))??;
+    let mut document = Document::new(scenario.clone());
+    document.retype(field("scenario")?, true);
+    document.retype(field("text")?, true);
+    write(&folder.join(name), &Visit::of(&document)).ok().map(|()| claim.remove())
+}
+
 impl Leftover {
-    /// The edited scenario, as far as it was valid.
-    pub fn scenario(&self, origin: &Origin) -> Option<Scenario> {
-        Scenario::parse(&self.record.scenario, origin.clone()).ok()
-    }
-
-    pub fn text(&self) -> &str {
-        &self.record.text
-    }
-
     /// Puts the edits back as one step that can be undone.
     pub fn restore(&self, document: &mut Document) {
-        document.retype(self.record.scenario.clone(), true);
+        document.retype(self.visit.edited.text.clone(), true);
         let starts_step = !document.is_modified();
-        document.retype(self.record.text.clone(), starts_step);
+        document.retype(self.visit.text().to_owned(), starts_step);
     }
 
     pub fn discard(self) {
-        remove(&self.path);
+        self.claim.remove();
     }
 }

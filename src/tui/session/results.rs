@@ -3,8 +3,9 @@ use std::path::PathBuf;
 
 use super::Session;
 use crate::error::Error;
-use crate::pipeline::Run;
-use crate::report::{Compared, Outcome, save_pins};
+use crate::report::{Compared, Extras, save_pins};
+use crate::study::crowd::Run;
+use crate::study::{self, Findings, Wants};
 use crate::tui::jobs::Job;
 
 impl Session {
@@ -19,9 +20,6 @@ impl Session {
             self.pins.iter().map(|pin| (pin.compared(), pin.name.clone(), pin.scenario.clone()));
         let (pins, is_pinned): (Vec<_>, _) = (pins.collect(), self.current_pin().is_some());
         self.exporting = Some(self.jobs.spawn(move |progress| {
-            if scenario.has_section("photos") {
-                return super::photos::export(&scenario, &folder, progress);
-            }
             let measured = |name, run: Run| Compared { name, metrics: run.metrics(), run };
             let mut runs = Vec::new();
             for (ready, name, scenario) in pins {
@@ -30,15 +28,24 @@ impl Session {
                     None => measured(name, Run::finished(&scenario, &cache, progress)?),
                 });
             }
-            let outcome = Outcome::of(&scenario, &cache, progress)?;
-            let mut warnings =
-                outcome.save(&folder, false, runs.first().map(|it| &it.run), progress)?.warnings;
+            let outcome = study::run(&scenario, Wants::EVERYTHING, &cache, progress)?;
+            let pinned = runs.first().map(|it| it.run.clone());
+            let mut written =
+                outcome.save(&folder, &Extras { pinned, ..Extras::default() }, progress)?.remarks;
+            let current = match &outcome.findings {
+                Findings::Labels(labels, _) => labels.only(),
+                Findings::Photos(quote) => {
+                    return Ok([written.notes, quote.warnings(), written.warnings]
+                        .concat()
+                        .join("; "));
+                }
+                _ => None,
+            };
+            let warnings = &mut written.warnings;
             let what =
                 if runs.is_empty() { "the results" } else { "the results, pins.md and pins.tex" };
             if !runs.is_empty() {
-                runs.extend(
-                    outcome.run().filter(|_| !is_pinned).map(|run| measured(None, run.clone())),
-                );
+                runs.extend(current.filter(|_| !is_pinned).map(|run| measured(None, run.clone())));
                 warnings.extend(save_pins(&folder, &runs)?.warnings);
             }
             let warnings: String = warnings.iter().map(|warning| format!("; {warning}")).collect();

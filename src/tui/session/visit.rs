@@ -1,15 +1,15 @@
-//! What a visit leaves for `--resume`, as it is stored.
+//! The record of a visit, from which it is resumed and its unsaved edits are recovered.
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Moment, Page};
+use super::{Document, Moment, Page};
 use crate::error::{Error, Result};
 use crate::scenario::{BUILT_IN, Origin, Scenario, Value};
 
-pub(crate) const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Visit {
@@ -17,6 +17,9 @@ pub(crate) struct Visit {
     /// The scenario as it was opened or last saved, and as it was left.
     pub opened: Stored,
     pub edited: Stored,
+    /// The text in the editor, if that had a mistake in it. Format 1 has none.
+    #[serde(default)]
+    pub mistaken: Option<String>,
     /// The files that it was about.
     pub files: Vec<Stamp>,
     pub view: String,
@@ -32,6 +35,30 @@ pub(crate) struct Visit {
 }
 
 impl Visit {
+    /// One in which nothing was done but the edits of `document`.
+    pub fn of(document: &Document) -> Self {
+        Self {
+            format: FORMAT,
+            opened: Stored::of(document.saved()),
+            edited: Stored::of(document.scenario()),
+            mistaken: document.fault().map(|_| document.text().to_owned()),
+            files: Vec::new(),
+            view: String::new(),
+            moment: Moment::Iteration(0),
+            is_halfway: false,
+            pages: Vec::new(),
+            chosen_key: String::new(),
+            pins: Vec::new(),
+            sweeps: None,
+            views: BTreeMap::new(),
+        }
+    }
+
+    /// The text as the user left it, mistakes included.
+    pub fn text(&self) -> &str {
+        self.mistaken.as_ref().unwrap_or(&self.edited.text)
+    }
+
     /// The first of its files that is no longer as it was.
     pub fn changed_file(&self) -> Option<&Path> {
         self.files.iter().find(|stamp| Stamp::of(&stamp.path) != **stamp).map(|stamp| &*stamp.path)

@@ -81,7 +81,7 @@ fn pasted_text_is_never_a_command() {
     assert_eq!(bench.app.handle(paste()), Control::Continue);
     assert!(!bench.session().document.is_modified());
     bench.press("e").app.handle(paste());
-    assert_eq!([bench.value("privacy.worker_k"), bench.value("privacy.check")], ["3", "false"]);
+    assert_eq!([bench.value("privacy.worker_k"), bench.value("privacy.check")], ["3", "off"]);
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn saving_keeps_comments_and_asks_if_the_file_changed() {
     let path = bench.path("survey.toml");
     let on_disk = || fs::read_to_string(&path).unwrap();
     bench.press("→").shows("survey.toml*").press("s");
-    assert_eq!(on_disk(), format!("format = 1\n{}", SURVEY.replace("= 6", "= 7")));
+    assert_eq!(on_disk(), format!("format = 2\n{}", SURVEY.replace("= 6", "= 7")));
 
     fs::write(&path, "seed = 1").unwrap();
     bench.press("→ ctrl-s").shows("changed on disk").press("n");

@@ -69,7 +69,11 @@ impl Bench {
     pub fn new(scenario: Scenario, folder: std::rc::Rc<TempDir>) -> Self {
         let (wake, woken) = mpsc::channel();
         let jobs = Jobs::new(move || wake.send(()).unwrap_or_default());
-        let session = Session::new(scenario, jobs, Some(&folder.path().join(".recovery")));
+        let session = Session::new(
+            scenario,
+            jobs,
+            Some(crate::tui::session::memory::VisitStore(folder.path().join(".state/visits"))),
+        );
         let app = App::new(session, Look { glyphs: Glyphs::Braille, colours: Colours::Indexed });
         let mut bench = Self { app, folder, woken };
         bench.settle();

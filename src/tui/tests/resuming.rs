@@ -4,7 +4,7 @@ use super::Bench;
 use crate::scenario::Scenario;
 use crate::tui::app::Control;
 use crate::tui::keys::Key;
-use crate::tui::session::memory::Visits;
+use crate::tui::session::memory::VisitStore;
 use crate::tui::session::visit::Visit;
 
 const SMALL: &str = "tasks.count = 30\nworkers.count = 15\nelm.enabled = false\n\
@@ -13,7 +13,7 @@ const ANSWERS: &str = "task,worker,label\n1,a,x\n1,b,y\n1,c,y\n2,a,y\n2,b,y\n";
 
 fn first(name: &str, text: &str) -> Bench {
     let mut bench = Bench::with_files(&[(name, text)]);
-    bench.app.remember_in(Visits(bench.path("visits")), false);
+    bench.app.remember_in(VisitStore(bench.path("visits")), false);
     bench
 }
 
@@ -22,7 +22,7 @@ fn again(bench: Bench, name: &str, resumes: bool) -> Bench {
     let (folder, path) = (bench.folder.clone(), bench.path(name));
     drop(bench);
     let mut bench = Bench::new(Scenario::open(&path).unwrap(), folder);
-    bench.app.remember_in(Visits(bench.path("visits")), resumes);
+    bench.app.remember_in(VisitStore(bench.path("visits")), resumes);
     bench.settle();
     bench
 }
@@ -45,7 +45,7 @@ fn every_list_is_resumed_at_its_row() {
     let rows: String =
         rows.map(|(task, worker, class)| format!("t{task},w{worker},c{class}\n")).collect();
     let mut bench = first("a.csv", &format!("task,worker,label\n{rows}"));
-    bench.press("end tab ↓ ↓ I ↓ ↓ 8 → → t → M ↓ ↓");
+    bench.press("end tab ↓ ↓ I ↓ ↓ 8 → → t → M ↑ ↑ ↑ ↑ ↑");
     let keys = ["1", "I", "8", "t"];
     let before = keys.map(|keys| bench.press(keys).screen_at(120, 40));
     bench.press("t");
@@ -85,11 +85,12 @@ fn a_stale_or_damaged_visit_is_set_aside_with_a_note() {
     bench.shows("set aside, since a.csv has changed").shows("iteration 0").press("n");
     assert_eq!(fs::read_dir(bench.path("visits/set-aside")).unwrap().count(), 1);
     for (text, reason) in
-        [("{\"format\": 1, \"ope", "its record is damaged"), ("{\"format\": 2}", "a later release")]
+        [("{\"format\": 1, \"ope", "its record is damaged"), ("{\"format\": 3}", "a later release")]
     {
         bench = again(bench, "a.csv", false);
-        let record =
-            Visits(bench.path("visits")).folder_of(bench.session().scenario()).join("visit.json");
+        let record = VisitStore(bench.path("visits"))
+            .folder_of(bench.session().scenario())
+            .join("visit.json");
         fs::write(record, text).unwrap();
         bench = again(bench, "a.csv", true);
         bench.shows(reason).shows("iteration 0").press("n");
@@ -114,10 +115,10 @@ fn quitting_asks_only_about_results_that_are_not_on_disk() {
 fn a_visit_of_format_1_still_opens() {
     let record = include_bytes!("../../../tests/format-1/visit.json");
     let mut bench = Bench::on("city");
-    let folder = Visits(bench.path("visits")).folder_of(bench.session().scenario());
+    let folder = VisitStore(bench.path("visits")).folder_of(bench.session().scenario());
     fs::create_dir_all(&folder).unwrap();
     fs::write(folder.join("visit.json"), record).unwrap();
-    bench.app.remember_in(Visits(bench.path("visits")), true);
+    bench.app.remember_in(VisitStore(bench.path("visits")), true);
     bench
         .settle()
         .shows("M-step of iteration 3")
@@ -127,4 +128,38 @@ fn a_visit_of_format_1_still_opens() {
         .shows("◆ k=6");
     assert_eq!(bench.value("privacy.k"), "7");
     assert!(Visit::parse(&record[..record.len() / 2]).is_err());
+}
+
+#[test]
+fn a_recovery_file_of_format_1_is_offered_until_it_is_taken() {
+    let folder = Bench::on("city").folder.clone();
+    let old = folder.path().join(".state/recovery/1767000000000000-7.toml");
+    fs::create_dir_all(old.parent().unwrap()).unwrap();
+    fs::write(&old, include_str!("../../../tests/format-1/recovery.toml")).unwrap();
+    let reopen = || Bench::new(Scenario::load("city").unwrap(), folder.clone());
+    reopen().shows("Recover").press("n");
+    assert!(!old.exists(), "it is a record of format 2 now");
+    let mut bench = reopen();
+    bench.shows("Recover").press("y e").shows("k = 9oops");
+    assert_eq!([bench.value("privacy.k"), bench.value("privacy.check")], ["9", "cloak"]);
+}
+
+#[test]
+fn unsaved_edits_outlast_a_visit_that_is_set_aside() {
+    let mut bench = Bench::with_files(&[("s.toml", SMALL)]);
+    let visits = VisitStore(bench.path(".state/visits"));
+    bench.app.remember_in(visits.clone(), false);
+    bench.press("→");
+    let (folder, path) = (bench.folder.clone(), bench.path("s.toml"));
+    drop(bench);
+    fs::write(&path, format!("# changed\n{SMALL}")).unwrap();
+    let scenario = Scenario::load(&path).unwrap();
+    assert!(visits.last_to(&scenario).is_err_and(|note| note.cause().contains("set aside")));
+    Bench::new(scenario, folder).shows("privacy.k 6 → 7");
+}
+
+#[test]
+fn a_visit_of_format_2_opens() {
+    let visit = Visit::parse(include_bytes!("../../../tests/format-2/visit.json")).unwrap();
+    assert!(visit.text().contains("oops") && visit.edited.scenario().is_ok());
 }

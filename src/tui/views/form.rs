@@ -5,7 +5,6 @@ use ratatui::text::{Line, Span};
 
 use crate::error::Error;
 use crate::scenario::{Field, Kind, SECTIONS, Section, Value};
-use crate::sorting::sort_by_number;
 use crate::text::{fit, wrap};
 use crate::tui::keys::Key::{self, Char, Delete, Down, Enter, Left, PageDown, PageUp, Right, Up};
 use crate::tui::keys::{Binding, bind};
@@ -52,10 +51,8 @@ pub(super) struct Form {
 fn rows(session: &Session) -> Vec<Row> {
     let scenario = session.scenario();
     let mut sections: Vec<_> = SECTIONS.iter().collect();
-    let is_sideline = |name| name == "elm" && scenario.has_real_answers();
-    sort_by_number(&mut sections, |section| {
-        2.0 * f64::from(!scenario.uses_section(section.name)) + f64::from(is_sideline(section.name))
-    });
+    let is_sideline = |name| name == "elm" && scenario.study().answers().is_some();
+    sections.sort_by_key(|section| (!scenario.uses_section(section), is_sideline(section.name)));
     let rows_of = |section: &'static Section| {
         let heading = (!section.name.is_empty()).then_some(Row::Heading(section));
         heading.into_iter().chain(section.fields.iter().map(Row::Field))
@@ -163,7 +160,7 @@ impl Form {
                     pen.row_spot(line, keys_before(row), keys_before(here));
                     self.draw_field(pen, line, field, session);
                 }
-                Row::Heading(section) if session.scenario().uses_section(section.name) => {
+                Row::Heading(section) if session.scenario().uses_section(section) => {
                     pen.line(
                         line,
                         Span::styled(format!(" {}", section.name), theme::ACCENT.bold()),

@@ -25,7 +25,6 @@ use strum::VariantArray;
 use super::keys::{About, Binding, Gesture, Key};
 use super::session::{Page, Session, Step, ViewId, narration};
 use super::widgets::Pen;
-use crate::scenario::Scenario;
 
 /// What is known of a view before it is opened.
 pub(super) struct Tab {
@@ -33,8 +32,6 @@ pub(super) struct Tab {
     /// The key that shows it, and its line of the help.
     pub about: About,
     pub name: &'static str,
-    /// Whether it has anything to show of a scenario. If not, the header leaves it out.
-    pub suits: fn(&Scenario) -> bool,
     open: fn() -> Box<dyn AnyView>,
 }
 
@@ -42,20 +39,20 @@ pub(super) struct Tab {
 #[rustfmt::skip]
 pub(super) fn declare(id: ViewId) -> Tab {
     use Key::Char;
-    fn tab<V: View>(id: ViewId, keys: &'static [Key], help: &'static str, suits: fn(&Scenario) -> bool) -> Tab {
-        Tab { id, about: About { keys, hint: "", help }, name: V::NAME, suits, open: Framed::<V>::boxed }
+    fn tab<V: View>(id: ViewId, keys: &'static [Key], help: &'static str) -> Tab {
+        Tab { id, about: About { keys, hint: "", help }, name: V::NAME, open: Framed::<V>::boxed }
     }
     match id {
-        ViewId::Overview => tab::<overview::Overview>(id, &[Char('1')], "Overview, with the scenario form", |_| true),
-        ViewId::Map => tab::<map::MapView>(id, &[Char('2')], "Map", |it| it.has_crowd() || it.is_points_only()),
-        ViewId::Em => tab::<em::EmView>(id, &[Char('3')], "EM", Scenario::has_crowd),
-        ViewId::Elm => tab::<elm::ElmView>(id, &[Char('4')], "ELM", |it| it.has_crowd() || it.is_log_only()),
-        ViewId::Workers => tab::<workers::WorkersView>(id, &[Char('5')], "Workers", Scenario::has_crowd),
-        ViewId::Sweep => tab::<sweep::SweepView>(id, &[Char('6')], "Sweep", |_| true),
-        ViewId::Clipping => tab::<clipping::ClippingView>(id, &[Char('7')], "Clipping", clipping::suits),
-        ViewId::Review => tab::<review::ReviewView>(id, &[Char('8')], "Review: label tasks yourself", Scenario::has_real_answers),
-        ViewId::Methods => tab::<methods::MethodsView>(id, &[Char('M')], "All aggregation methods side by side", Scenario::has_crowd),
-        ViewId::Columns => tab::<columns::ColumnsView>(id, &[Char('I')], "Choose the columns of an answers file", Scenario::has_real_answers),
+        ViewId::Overview => tab::<overview::Overview>(id, &[Char('1')], "Overview, with the scenario form"),
+        ViewId::Map => tab::<map::MapView>(id, &[Char('2')], "Map"),
+        ViewId::Em => tab::<em::EmView>(id, &[Char('3')], "EM"),
+        ViewId::Elm => tab::<elm::ElmView>(id, &[Char('4')], "ELM"),
+        ViewId::Workers => tab::<workers::WorkersView>(id, &[Char('5')], "Workers"),
+        ViewId::Sweep => tab::<sweep::SweepView>(id, &[Char('6')], "Sweep"),
+        ViewId::Clipping => tab::<clipping::ClippingView>(id, &[Char('7')], "Clipping"),
+        ViewId::Review => tab::<review::ReviewView>(id, &[Char('8')], "Review: label tasks yourself"),
+        ViewId::Methods => tab::<methods::MethodsView>(id, &[Char('M')], "All aggregation methods side by side"),
+        ViewId::Columns => tab::<columns::ColumnsView>(id, &[Char('I')], "Choose the columns of an answers file"),
     }
 }
 

@@ -11,11 +11,12 @@ use super::form::{self, Form};
 use super::map::MapPane;
 use super::workers::{DoubtsPane, SuspectsPane};
 use super::{View, clipping, waiting};
-use crate::pipeline::Prepared;
 use crate::report::Headline;
+use crate::study::crowd::Prepared;
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::keys::{Binding, Key};
 use crate::tui::look::theme;
+use crate::tui::session::ViewId;
 use crate::tui::session::{Page, Session, Step, narration};
 use crate::tui::widgets::{Motion, Pen, Selection};
 
@@ -49,9 +50,9 @@ pub(super) struct Overview {
 /// goes to what they do have.
 fn result_panes(session: &Session) -> (&'static [Pane], Pane) {
     match session.run() {
-        _ if session.scenario().is_clipping_only() => (&[Pane::Clipping], Pane::Clipping),
-        _ if session.scenario().is_points_only() => (&[Pane::Map], Pane::Map),
-        _ if session.scenario().is_log_only() => (&[Pane::Elm], Pane::Elm),
+        _ if session.profile().is_all_in(ViewId::Clipping) => (&[Pane::Clipping], Pane::Clipping),
+        _ if session.profile().is_all_in(ViewId::Map) => (&[Pane::Map], Pane::Map),
+        _ if session.profile().is_all_in(ViewId::Elm) => (&[Pane::Elm], Pane::Elm),
         None => (&[Pane::Waiting], Pane::Waiting),
         Some(run) if run.location().is_some() => {
             let has_behaviour = run.detection().is_some() || run.campaign().is_timed();
@@ -187,7 +188,7 @@ impl View for Overview {
     }
 
     fn step(&mut self, step: Step, session: &mut Session) -> bool {
-        if session.scenario().is_clipping_only() {
+        if session.profile().is_all_in(ViewId::Clipping) {
             session.step_clipping(step)
         } else {
             session.step(step)
@@ -195,7 +196,7 @@ impl View for Overview {
     }
 
     fn status(&self, session: &Session) -> (String, String) {
-        if session.scenario().is_clipping_only() {
+        if session.profile().is_all_in(ViewId::Clipping) {
             session.clipping_status()
         } else {
             narration::status(session)

@@ -6,22 +6,20 @@ use crate::tui::jobs::Derived;
 use crate::tui::session::Session;
 use crate::tui::widgets::Pen;
 
-const NO_CROWD: &str = "This scenario is a clipping study, which view 7 shows. It has no crowd of its \
-                        own. Press o to open one that has, such as city.";
-
 /// Frames a pane that has no run to show, with progress or with the reason.
 pub(super) fn for_run(pen: &mut Pen, area: Rect, title: &str, session: &Session) {
     let inside = pen.panel(area, title).inner(Margin::new(1, 0));
-    match session.failure() {
-        Some(error) => pen.error(inside, error),
-        None if session.scenario().is_clipping_only() => pen.notice(inside, NO_CROWD),
-        None if session.scenario().is_points_only() => pen
-            .notice(inside, "This is a file of points, with no answers. View 2 shows its cloaks."),
-        None if session.scenario().is_log_only() => pen.notice(
-            inside,
-            "This is a log of activity, with no answers. View 4 shows its workers.",
-        ),
-        None => pen.progress(inside, session.run_status().unwrap_or_default()),
+    match (session.failure(), session.profile().only_view) {
+        (Some(error), _) => pen.error(inside, error),
+        (None, Some(view)) => {
+            let (study, key) =
+                (session.scenario().study().description(), super::declare(view).about.keys[0]);
+            let notice = format!(
+                "This is {study}, with no answers to label. View {key} shows it. Press o to open a crowd, such as city."
+            );
+            pen.notice(inside, &notice)
+        }
+        (None, None) => pen.progress(inside, session.run_status().unwrap_or_default()),
     }
 }
 

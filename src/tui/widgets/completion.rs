@@ -30,7 +30,6 @@ impl Completion {
             Self::Word(words) => starting(words.clone()),
             Self::Value(field, folder) => match field.spec.kind {
                 Kind::Flag => named(&["true", "false"]),
-                Kind::FlagOr(word) => named(&["true", "false", word]),
                 Kind::IntegerOrAll(_) => named(&["all"]),
                 Kind::Choice(names) => named(&names()),
                 Kind::Path | Kind::Paths => paths(folder.clone(), typed),

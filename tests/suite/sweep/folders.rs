@@ -120,8 +120,8 @@ fn a_folder_of_format_1_opens_and_a_newer_one_is_refused() {
             having(&summary, &[("privacy.k", "all"), ("method", method), ("metric", "tasks")]);
         assert_eq!((number(found[0], "runs"), number(found[0], "mean")), (2.0, 12.0));
     }
-    folder.write("sweep.json", r#"{"format": 2}"#);
-    assert_mentions(&folder.refusal(&["sweep", "--merge", "."]), &["format 2 is newer", "upgrade"]);
+    folder.write("sweep.json", r#"{"format": 3}"#);
+    assert_mentions(&folder.refusal(&["sweep", "--merge", "."]), &["format 3 is newer", "upgrade"]);
 }
 
 #[test]

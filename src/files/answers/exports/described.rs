@@ -120,7 +120,7 @@ pub(super) fn answered(
             _ => {
                 return Err(table.header_error(
                     "the labels must be in the table",
-                    "give --label-column a column or a pattern",
+                    "give `answers.label_column` a column or a pattern",
                 ));
             }
         }
@@ -263,7 +263,7 @@ impl Export {
                 None => Ok(self),
                 Some(_) => Err(table.header_error(
                     format!("{} names its own questions", self.kind),
-                    "leave out --question-column, or give --label-column too",
+                    "leave out `answers.question_column`, or give `answers.label_column` too",
                 )),
             };
         };

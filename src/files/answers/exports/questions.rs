@@ -181,7 +181,7 @@ pub(super) fn choose(
             if rest.iter().all(|other| other.asked.key == first.asked.key) =>
         {
             let names = listed(matching.iter().map(|question| &question.asked.name));
-            into.warn(format!("these versions of one question are pooled: {names}; --question takes one by its wording"));
+            into.warn(format!("these versions of one question are pooled: {names}; `answers.question` takes one by its wording"));
             let pooled =
                 Asked { name: first.asked.key.clone(), only_worded: None, ..first.asked.clone() };
             return Ok(survey.with_boxes(pooled, export, options, into));
@@ -194,7 +194,7 @@ pub(super) fn choose(
                 export.kind
             ))
             .with_remedy(
-                "name a column with --label-column; free text must first be coded into classes",
+                "name a column with `answers.label_column`; free text must first be coded into classes",
             ));
         }
         ([], Some(wanted)) => format!("no question is called `{wanted}`. It has:"),
@@ -205,7 +205,7 @@ pub(super) fn choose(
         .take(30)
         .map(|q| format!("\n`{}` {}", shortened(&q.asked.name, 80), q.describe()));
     Err(Error::new(cause + &lines.collect::<String>())
-        .with_remedy("choose one with --question, or give --question all"))
+        .with_remedy("choose one with `answers.question`, or give `answers.question` all"))
 }
 
 impl Survey {
@@ -227,7 +227,7 @@ impl Survey {
             && 10 * self.blank >= self.responses
         {
             into.warn(format!(
-                "{} chose nothing, which is taken as the answer `(none)`; if they are gaps, add --no-answer '(none)'",
+                "{} chose nothing, which is taken as the answer `(none)`; if they are gaps, add `answers.no_answer` '(none)'",
                 counted(self.blank, "submission")
             ));
             asked.form = Form::Boxes;

@@ -36,7 +36,7 @@ pub(in crate::files::answers) fn read(
         reader.into.next_row()
     })?;
     let hint = match reader.has_rejected && !options.keep_rejected {
-        true => " (--keep-rejected counts rejected work)",
+        true => " (`answers.keep_rejected` counts rejected work)",
         false => "",
     };
     let [task, worker] = [Role::Task, Role::Worker].map(|role| export.source_of(role, table));

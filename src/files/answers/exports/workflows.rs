@@ -40,5 +40,5 @@ pub(super) fn choose(table: &Table, options: &AnswerOptions) -> Result<Option<(u
         .take(30)
         .map(|(id, name)| format!("\n`{}` {}", shortened(id, 20), shortened(name, 60)));
     let error = Error::new(cause + &lines.collect::<String>());
-    Err(error.with_remedy("choose one with --workflow").in_file(table.name()))
+    Err(error.with_remedy("choose one with `answers.workflow`").in_file(table.name()))
 }

@@ -24,9 +24,9 @@ impl Across {
     /// What the columns are called, and the flag that lists them.
     pub fn names(self) -> (&'static str, &'static str) {
         match self {
-            Self::Workers => ("workers", "--raters"),
-            Self::Tasks => ("tasks", "--items"),
-            Self::Counts => ("votes for", "--counts"),
+            Self::Workers => ("workers", "`answers.raters`"),
+            Self::Tasks => ("tasks", "`answers.items`"),
+            Self::Counts => ("votes for", "`answers.counts`"),
         }
     }
 }

@@ -152,7 +152,7 @@ fn column_names(table: &Table, columns: &[usize], across: Across) -> Result<Vec<
     match names.iter().find(|name| !seen.insert(*name)) {
         Some(name) => Err(table.header_error(
             format!("two columns of answers are called `{name}`"),
-            "give each its own name, or add --header no if the first row holds labels",
+            "give each its own name, or add `answers.header` no if the first row holds labels",
         )),
         None => Ok(names),
     }

@@ -20,12 +20,12 @@ pub(super) fn refuse_misuse(
     let name_them = format!("name the {what}' columns with {flag}");
     let refuse = |cause: String, remedy: &str| Err(table.header_error(cause, remedy));
     let unused = [
-        ("--label-column", options.label_column.is_some()),
-        ("--question-column", options.question_column.is_some()),
-        ("--raters", across != Across::Workers && !options.raters.is_empty()),
-        ("--wide", across == Across::Tasks && options.wide),
-        ("--task-column", across == Across::Tasks && !options.task_columns.is_empty()),
-        ("--worker-column", across != Across::Tasks && options.worker_column.is_some()),
+        ("`answers.label_column`", options.label_column.is_some()),
+        ("`answers.question_column`", options.question_column.is_some()),
+        ("`answers.raters`", across != Across::Workers && !options.raters.is_empty()),
+        ("`answers.wide`", across == Across::Tasks && options.wide),
+        ("`answers.task_column`", across == Across::Tasks && !options.task_columns.is_empty()),
+        ("`answers.worker_column`", across != Across::Tasks && options.worker_column.is_some()),
     ];
     if let Some((idle, _)) = unused.iter().find(|flag| flag.1).filter(|_| across != Across::Workers)
     {
@@ -47,7 +47,11 @@ pub(super) fn refuse_misuse(
             format!("this table has an answer on each row, so it is not wide; {}", table.found());
         return refuse(
             cause,
-            if across == Across::Tasks { "leave out --by-worker" } else { "leave out --wide" },
+            if across == Across::Tasks {
+                "leave out `answers.by_worker`"
+            } else {
+                "leave out `answers.wide`"
+            },
         );
     } else if columns.is_empty() {
         return refuse(format!("no column holds labels; {}", table.found()), &name_them);
@@ -60,22 +64,22 @@ pub(super) fn refuse_misuse(
             "it seems to have a row for each worker, but a wide table has one for each task";
         return refuse(
             cause.to_owned(),
-            "give --by-worker; or if the rows are tasks, name their column with --task-column",
+            "give `answers.by_worker`; or if the rows are tasks, name their column with `answers.task_column`",
         );
     }
     match sample.constant_total(columns).filter(|_| is_guessed) {
         Some(total) => refuse(
             format!("every row adds up to {total}, so these look like counts of votes"),
-            &format!("list them with --counts; or if they are labels, {name_them}"),
+            &format!("list them with `answers.counts`; or if they are labels, {name_them}"),
         ),
         None if is_guessed && has_worker_beside_each(table, sample) => refuse(
             "its columns seem to come in pairs of a worker and a label".to_owned(),
-            "match them up, as in --worker-column 'worker*' --label-column 'label*'",
+            "match them up, as in `answers.worker_column` 'worker*' `answers.label_column` 'label*'",
         ),
         None if is_guessed && is_grid(table, columns) => refuse(
             "its columns seem to be several workers' answers to several questions".to_owned(),
             &format!(
-                "say which part of a name is which, as in --label-column '{{worker}}_{{question}}', or {name_them}"
+                "say which part of a name is which, as in `answers.label_column` '{{worker}}_{{question}}', or {name_them}"
             ),
         ),
         None => Ok(()),
@@ -96,10 +100,11 @@ pub(super) fn doubts(
         && !columns.iter().any(|&at| vocabulary::has(&name(at), Column::WORKER.aliases));
     if is_guess && columns.len() > sample.rows.len().max(8) && sample.rows.len() < 200 {
         doubts.push(
-            "it has more columns than rows; if the rows are the workers, give --by-worker".into(),
+            "it has more columns than rows; if the rows are the workers, give `answers.by_worker`"
+                .into(),
         );
     } else if is_guess && columns.iter().all(|&at| sample.is_numeric(at)) {
-        doubts.push("its columns of numbers are taken as workers, since they agree as workers do; --wide confirms that".into());
+        doubts.push("its columns of numbers are taken as workers, since they agree as workers do; `answers.wide` confirms that".into());
     } else if sample.has_second_group(table, columns) {
         let flag = across.names().1;
         doubts.push(format!("some of the other columns seem to answer another question; {flag} chooses which are read"));
@@ -118,13 +123,13 @@ pub(super) fn doubts(
         return doubts;
     } else if names_tasks(table, columns) {
         doubts.push(
-            "its columns are named as tasks are; if the rows are the workers, give --by-worker"
+            "its columns are named as tasks are; if the rows are the workers, give `answers.by_worker`"
                 .into(),
         );
     }
     doubts.extend(sample.majority_among(columns).map(|at| {
         let name = table.column_name(at);
-        format!("{name} always sides with most of the others, so it may sum them up; if so, list the workers with --raters")
+        format!("{name} always sides with most of the others, so it may sum them up; if so, list the workers with `answers.raters`")
     }));
     let is_spammer = |at: &usize| {
         sample.columns[*at].len() == 1
@@ -134,7 +139,7 @@ pub(super) fn doubts(
     };
     doubts.extend(others.iter().copied().find(is_spammer).map(|at| {
         let name = table.column_name(at);
-        format!("{name} is left out, as it only holds one value that no worker gives; if it is a worker too, list the workers with --raters")
+        format!("{name} is left out, as it only holds one value that no worker gives; if it is a worker too, list the workers with `answers.raters`")
     }));
     doubts
 }

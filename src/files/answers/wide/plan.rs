@@ -179,5 +179,5 @@ fn first_row_is_header(table: &Table) -> Result<bool> {
         return Ok(false);
     }
     let cause = format!("the first row could be names or labels. {}", table.first_lines());
-    Err(table.header_error(cause, "say which with --header yes or --header no"))
+    Err(table.header_error(cause, "say which with `answers.header` yes or `answers.header` no"))
 }

@@ -2,8 +2,8 @@
 
 use ratatui::layout::Rect;
 
-use crate::clip_study::{ClippingStudy, Rate};
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
+use crate::study::clipping::{ClippingStudy, Rate};
 use crate::text::{counted, percent};
 use crate::tui::widgets::{HeatMap, Pen};
 
@@ -15,7 +15,7 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, study: &ClippingStudy, rate: Rate)
     };
     // The weakest come first, so that they are the ones that fit.
     let mut workers: Vec<_> = (0..study.outcome.own.abilities.len()).filter_map(lowest).collect();
-    sort_by_number(&mut workers, |worker| worker.0);
+    workers.sort_by_cached_key(|worker| sort_key(worker.0));
     let name = rate.name();
     let windows = &study.outcome.windows;
     // The frame and the header take three rows.

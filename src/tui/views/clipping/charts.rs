@@ -4,9 +4,11 @@ use ratatui::layout::Constraint::Fill;
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 
-use crate::clip_study::{AGGREGATORS, ClippingStudy, Findings, SCORES, Tradeoff, WindowTrial};
 use crate::clipping::measures::Bits;
 use crate::statistics::Tally;
+use crate::study::clipping::{
+    AGGREGATORS, ClippingStudy, ProtocolStudy, SCORES, Tradeoff, WindowTrial,
+};
 use crate::text::percent;
 use crate::tui::look::theme;
 use crate::tui::widgets::{Chart, Pen, Series, short_number, take_top};
@@ -29,7 +31,7 @@ fn points(study: &ClippingStudy, value: impl Fn(&WindowTrial) -> Option<f64>) ->
 }
 
 /// An exact curve, with marks on the scenario's window and on the chosen one.
-fn exact_curve(outcome: &Findings, bits: fn(&Tradeoff) -> f64) -> Vec<Series> {
+fn exact_curve(outcome: &ProtocolStudy, bits: fn(&Tradeoff) -> f64) -> Vec<Series> {
     let point = |(window, exact): (usize, Tradeoff)| (window as f64, bits(&exact));
     let chosen = outcome.chosen();
     let is_own = |entry: &(usize, Tradeoff)| entry.1 == outcome.own.exact && Some(*entry) != chosen;
@@ -46,7 +48,7 @@ fn exact_curve(outcome: &Findings, bits: fn(&Tradeoff) -> f64) -> Vec<Series> {
     series
 }
 
-pub(super) fn draw_loss(pen: &mut Pen, area: Rect, outcome: &Findings) {
+pub(super) fn draw_loss(pen: &mut Pen, area: Rect, outcome: &ProtocolStudy) {
     let sentences = match outcome.chosen() {
         Some((window, Tradeoff { loss, .. })) => [
             format!("C = {window} loses {loss:.4} bits, which is within the limit."),
@@ -59,10 +61,10 @@ pub(super) fn draw_loss(pen: &mut Pen, area: Rect, outcome: &Findings) {
     let title = if area.width < 30 { "Task loss · bits" } else { "Task information loss · bits" };
     let plot = captioned_panel(pen, area, title, sentences);
     let chart = against_window(plot).series(exact_curve(outcome, |exact| exact.loss));
-    chart.level("limit", outcome.settings().tolerance, theme::WARNING).draw(pen, plot);
+    chart.level("limit", outcome.settings().exact_tolerance(), theme::WARNING).draw(pen, plot);
 }
 
-pub(super) fn draw_gain(pen: &mut Pen, area: Rect, outcome: &Findings) {
+pub(super) fn draw_gain(pen: &mut Pen, area: Rect, outcome: &ProtocolStudy) {
     let whole = outcome.baseline.exact.gain;
     let sentences = [
         format!("A worker who saw a whole scene would gain {whole:.2} bits."),
@@ -103,7 +105,7 @@ fn draw_estimates(
     ];
     let plot = captioned_panel(pen, area, title, sentences);
     let estimate =
-        |(window, trial)| Estimate { window, bits: of(trial).0, less_smoothed: of(trial).1 };
+        |(window, trial)| WindowBits { window, bits: of(trial).0, less_smoothed: of(trial).1 };
     let estimates: Vec<_> = study.by_window().map(estimate).collect();
     let exact = Series::line("exact", points(study, |t| Some(of(t).2)), theme::ACCENT);
     estimates_chart(plot, &estimates, study.outcome.settings().smoothing)
@@ -112,15 +114,15 @@ fn draw_estimates(
 }
 
 /// One window's measure, and its value with a tenth of the smoothing.
-pub(super) struct Estimate {
+pub(super) struct WindowBits {
     pub window: usize,
     pub bits: Bits,
     pub less_smoothed: f64,
 }
 
-pub(super) fn estimates_chart(plot: Rect, estimates: &[Estimate], smoothing: f64) -> Chart {
+pub(super) fn estimates_chart(plot: Rect, estimates: &[WindowBits], smoothing: f64) -> Chart {
     let name = |smoothing: f64| format!("τ {}", short_number(smoothing));
-    let points = |value: fn(&Estimate) -> Option<f64>| {
+    let points = |value: fn(&WindowBits) -> Option<f64>| {
         estimates
             .iter()
             .filter_map(move |estimate| Some((estimate.window as f64, value(estimate)?)))
@@ -218,5 +220,5 @@ pub(super) fn draw_protocols(pen: &mut Pen, area: Rect, study: &ClippingStudy) {
     let own = Series::line("now", own, theme::STRONG).marked('◉').scattered();
     let chart =
         Chart::new("gain, bits").x_includes([0.0]).y_includes([0.0]).series(series).series([own]);
-    chart.level("limit", outcome.settings().tolerance, theme::MUTED).draw(pen, plot);
+    chart.level("limit", outcome.settings().exact_tolerance(), theme::MUTED).draw(pen, plot);
 }

@@ -4,15 +4,18 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use crate::clip_study::{Findings, Sight};
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
+use crate::study::clipping::{ProtocolStudy, Sight};
 use crate::text::{percent, wrap};
 use crate::tui::look::theme;
 use crate::tui::widgets::{Pen, bar, take_top};
 
-pub(super) fn draw(pen: &mut Pen, area: Rect, outcome: &Findings, is_example: bool) {
-    let title =
-        if is_example { "Example study · the scenario has no [clipping]" } else { "Findings" };
+pub(super) fn draw(pen: &mut Pen, area: Rect, outcome: &ProtocolStudy, is_example: bool) {
+    let title = if is_example {
+        "Example study · the scenario has no [clipping]"
+    } else {
+        "ProtocolStudy"
+    };
     let inside = pen.panel(area, title).inner(Margin::new(1, 0));
     let (verdict, exact) = (outcome.verdict(), outcome.own.exact);
     let own = format!(
@@ -40,7 +43,7 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, outcome: &Findings, is_example: bo
 }
 
 /// What a worker with the window in view would take the secret to be.
-pub(super) fn draw_secret(pen: &mut Pen, area: Rect, outcome: &Findings, sight: &Sight) {
+pub(super) fn draw_secret(pen: &mut Pen, area: Rect, outcome: &ProtocolStudy, sight: &Sight) {
     let inside = pen.panel(area, "Guesses from this window").inner(Margin::new(1, 0));
     pen.footer(
         area,
@@ -48,7 +51,8 @@ pub(super) fn draw_secret(pen: &mut Pen, area: Rect, outcome: &Findings, sight: 
     );
     let truth = outcome.scenes()[sight.own().scene].secret;
     let mut guesses: Vec<_> = sight.belief.iter().copied().enumerate().collect();
-    sort_by_number(&mut guesses, |guess| if guess.0 == truth { f64::MIN } else { -guess.1 });
+    guesses
+        .sort_by_cached_key(|guess| sort_key(if guess.0 == truth { f64::MIN } else { -guess.1 }));
     let line = |(secret, chance): (usize, f64)| {
         let (name, style) = if secret == truth { ("true", theme::BAD) } else { ("", theme::MUTED) };
         let bar = bar(chance, usize::from(inside.width).saturating_sub(23));

@@ -4,7 +4,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::simulation::Pane;
-use crate::clip_study::Rate;
+use crate::study::clipping::Rate;
 
 /// The charts that say more than the story needs.
 const DETAILS: [Pane; 6] = [
@@ -49,7 +49,8 @@ pub(super) fn arrange(area: Rect, details: bool) -> Vec<(Pane, Rect)> {
         _ => [findings, Rect::default()],
     };
     let [loss, gain] = Layout::horizontal([Fill(1); 2]).areas(bottom);
-    let story = [Pane::Scene, Pane::Mosaic, Pane::Findings, Pane::Loss, Pane::Gain, Pane::Secret];
+    let story =
+        [Pane::Scene, Pane::Mosaic, Pane::ProtocolStudy, Pane::Loss, Pane::Gain, Pane::Secret];
     let story = story.into_iter().zip([scene, mosaic, findings, loss, gain, secret]);
     story.chain(DETAILS.map(|pane| (pane, Rect::default()))).collect()
 }

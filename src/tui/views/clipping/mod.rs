@@ -18,7 +18,6 @@ use serde_json::{Value, json};
 
 use super::View;
 use crate::clipping::geometry::Sizes;
-use crate::scenario::Scenario;
 use crate::tui::keys::Key::{self, Char, Down, Left, PageDown, PageUp, Right, Up};
 use crate::tui::keys::{Binding, bind};
 use crate::tui::look::theme;
@@ -134,7 +133,7 @@ impl View for ClippingView {
 
     fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
         draw_pane(pane, pen, area, session, self.against_truth);
-        if pane == Pane::Simulation(simulation::Pane::Findings) {
+        if pane == Pane::Simulation(simulation::Pane::ProtocolStudy) {
             pen.footer(area, Span::styled("d: six more charts", theme::MUTED));
         }
         if let Some((key, question, input)) = &self.typing {
@@ -219,7 +218,7 @@ fn act_on_photos(action: Action, sizes: Sizes, session: &mut Session) {
         Action::Resize { wider } => {
             let longest = photos.survey.value().map_or(usize::MAX, |all| all.longest_side());
             let window = sizes.neighbouring_window(wider, longest).to_string();
-            if let Err(error) = session.edit([("photos.window", window)]) {
+            if let Err(error) = session.edit([("clipping.window", window)]) {
                 session.complain(error);
             }
         }
@@ -246,10 +245,4 @@ pub(super) fn draw_on_overview(pen: &mut Pen, area: Rect, session: &Session) {
         draw_pane(pane, pen, area, session, false);
         pen.focused = false;
     }
-}
-
-/// A simulated crowd is offered the example study. Beside the user's own data it would be a stray.
-pub(super) fn suits(scenario: &Scenario) -> bool {
-    let is_simulated = scenario.has_crowd() && !scenario.has_real_answers();
-    is_simulated || scenario.has_section("clipping") || scenario.has_real_images()
 }

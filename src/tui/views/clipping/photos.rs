@@ -6,8 +6,8 @@ use ratatui::text::Span;
 
 use super::findings::draw_sentences;
 use super::raster::{Ink, Patch, Raster};
-use crate::clip_study::{Quote, money};
 use crate::clipping::geometry::{Region, Sizes};
+use crate::study::clipping::{Quote, money};
 use crate::text::{counted, percent, thousands};
 use crate::tui::look::theme;
 use crate::tui::session::photos::{MOST_TILES_SHOWN, Photo, Photos};
@@ -180,13 +180,13 @@ fn draw_ladder(pen: &mut Pen, area: Rect, ladder: &[Quote], sizes: Sizes) {
     let columns = columns.map(|(title, width)| Column::number(title, width));
     pen.table(inside, &columns, ladder.len(), None, |row| {
         let quote = &ladder[row];
-        let is_own = quote.settings.window == sizes.window();
+        let is_own = quote.settings.clipping.window == sizes.window();
         let risk = match quote.collusion()[1].risk {
             _ if quote.plan.most_clips() == 1 => "whole".to_owned(),
             risk => percent(risk.unwrap_or(1.0)),
         };
         let cells = [
-            format!("{}{}", if is_own { "▸ " } else { "" }, quote.settings.window),
+            format!("{}{}", if is_own { "▸ " } else { "" }, quote.settings.clipping.window),
             thousands(quote.plan.clips()),
             thousands(quote.workload.mosaics),
             thousands(quote.workload.batches),

@@ -6,9 +6,9 @@ use ratatui::symbols::merge::MergeStrategy;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Widget};
 
-use crate::clip_study::{Findings, Glimpse, Sight};
 use crate::clipping::geometry::{Lattice, Region};
 use crate::clipping::simulation::{Scene, Transformation};
+use crate::study::clipping::{Glimpse, ProtocolStudy, Sight};
 use crate::text::counted;
 use crate::tui::look::theme;
 use crate::tui::widgets::Pen;
@@ -131,7 +131,7 @@ fn tells_secret(scene: &Scene, block: usize) -> bool {
     usize::from(scene.cues[block]) == scene.secret
 }
 
-pub(super) fn draw_scene(pen: &mut Pen, area: Rect, outcome: &Findings, sight: &Sight) {
+pub(super) fn draw_scene(pen: &mut Pen, area: Rect, outcome: &ProtocolStudy, sight: &Sight) {
     let (lattice, own) = (outcome.settings().lattice(), sight.own());
     let scene = &outcome.scenes()[own.scene];
     let in_view = layer(&lattice, &own.view, sight.block);
@@ -168,7 +168,7 @@ pub(super) fn draw_scene(pen: &mut Pen, area: Rect, outcome: &Findings, sight: &
     draw_legend(pen, area, &legend);
 }
 
-pub(super) fn draw_mosaic(pen: &mut Pen, area: Rect, outcome: &Findings, sight: &Sight) {
+pub(super) fn draw_mosaic(pen: &mut Pen, area: Rect, outcome: &ProtocolStudy, sight: &Sight) {
     let lattice = outcome.settings().lattice();
     let degrades = matches!(
         outcome.own.exact.transformation,

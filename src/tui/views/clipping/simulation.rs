@@ -3,9 +3,9 @@
 use ratatui::layout::Rect;
 
 use super::{Action, abilities, charts, findings, picture};
-use crate::clip_study::Rate;
 use crate::scenario::Choice;
 use crate::scenario::sections::clipping::ProtocolKind;
+use crate::study::clipping::Rate;
 use crate::tui::session::{Clipping, Session};
 use crate::tui::views::waiting;
 use crate::tui::widgets::Pen;
@@ -14,7 +14,7 @@ use crate::tui::widgets::Pen;
 pub(crate) enum Pane {
     Scene,
     Mosaic,
-    Findings,
+    ProtocolStudy,
     Secret,
     Loss,
     Gain,
@@ -40,7 +40,7 @@ pub(super) fn draw(
         (Pane::Mosaic, _) => {
             picture::draw_mosaic(pen, area, outcome, &clipping.tour.sight(outcome))
         }
-        (Pane::Findings, _) => findings::draw(pen, area, outcome, clipping.is_example()),
+        (Pane::ProtocolStudy, _) => findings::draw(pen, area, outcome, clipping.is_example()),
         (Pane::Secret, _) => {
             findings::draw_secret(pen, area, outcome, &clipping.tour.sight(outcome))
         }

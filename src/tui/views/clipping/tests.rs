@@ -117,7 +117,7 @@ fn every_pane_survives_any_size_shape_and_protocol() {
 fn a_clipping_study_is_given_no_invented_crowd() {
     let mut bench = open(SMALL);
     for view in ["2", "3", "4", "5", "M"] {
-        bench.press(view).shows("This scenario is a clipping study");
+        bench.press(view).shows("This is a clipping study");
     }
     assert!(bench.press("p").shows("no run to pin").session().pins.is_empty());
 }

@@ -23,7 +23,10 @@ impl Choice {
     pub fn step(&self, scenario: &Scenario, forward: bool) -> Result<Scenario> {
         let mut changes = Vec::new();
         for (key, value) in &self.neighbours[usize::from(forward)] {
-            changes.push((find_field(&format!("answers.{key}"))?.1, value.clone()));
+            changes.push((
+                find_field(&format!("answers.{key}")).or(find_field(&format!("input.{key}")))?.1,
+                value.clone(),
+            ));
         }
         scenario.with_values(changes)
     }
@@ -249,8 +252,8 @@ fn rater(preview: &Preview, options: &AnswerOptions, column: usize) -> Choice {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::campaign::{self, AnswerSource};
     use crate::progress::Progress;
+    use crate::study::campaign;
 
     /// Steps the named choices forward in turn, saves the scenario as text, and reads its answers.
     fn pick(content: &str, steps: &[&str]) -> Result<String> {
@@ -259,7 +262,7 @@ mod tests {
         std::fs::write(&path, content).unwrap();
         let mut scenario = Scenario::open(&path)?;
         for name in steps {
-            let options = AnswerSource::of(&scenario).unwrap().options;
+            let options = scenario.study().answers().cloned().unwrap().options;
             let choices =
                 choices(&Preview::of(std::slice::from_ref(&path), &options, &progress)?, &options);
             scenario = choices
@@ -269,7 +272,7 @@ mod tests {
                 .step(&scenario, true)?;
         }
         let saved = Scenario::from_toml(&scenario.to_toml())?;
-        Ok(campaign::read(&AnswerSource::of(&saved).unwrap(), &progress)?.0.size())
+        Ok(campaign::read(&saved.study().answers().cloned().unwrap(), &progress)?.0.size())
     }
 
     #[test]

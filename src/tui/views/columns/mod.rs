@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::{View, waiting};
-use crate::campaign::{AnswerSource, Campaign};
 use crate::error::Result;
 use crate::files::answers::Preview;
+use crate::scenario::AnswerSource;
+use crate::study::campaign::Campaign;
 use crate::text::fit;
 use crate::tui::jobs::Derived;
 use crate::tui::keys::{Binding, Key, bind};
@@ -59,7 +60,7 @@ impl View for ColumnsView {
     }
 
     fn refresh(&mut self, session: &mut Session) {
-        let Some(source) = AnswerSource::of(session.scenario()) else {
+        let Some(source) = session.scenario().study().answers().cloned() else {
             return self.choices.clear();
         };
         let (files, options) = (source.files.clone(), source.options.clone());

@@ -6,9 +6,9 @@ use ratatui::text::{Line, Span};
 
 use strum::VariantArray;
 
-use crate::pipeline::Detection;
 use crate::records::activity::{EventKind, History};
 use crate::spam::BehaviourMatrix;
+use crate::study::crowd::Detection;
 use crate::text::counted;
 use crate::tui::look::theme;
 use crate::tui::widgets::{Histogram, Pen, take_top};

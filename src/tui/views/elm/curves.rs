@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use ratatui::layout::{Margin, Rect};
 
-use crate::pipeline::{Detection, Scored};
-use crate::sorting::sort_by_number;
 use crate::statistics::share;
+use crate::statistics::sort_key;
+use crate::study::crowd::{Detection, Scored};
 use crate::tui::look::theme;
 use crate::tui::widgets::{Chart, Figure, Pen, Series, take_top};
 
@@ -61,7 +61,7 @@ impl Digest {
         };
         let urgencies: Vec<_> = (0..detection.scores.len()).map(urgency).collect();
         let mut ranked: Vec<_> = (0..urgencies.len() as u32).collect();
-        sort_by_number(&mut ranked, |&worker| urgencies[worker as usize]);
+        ranked.sort_by_cached_key(|&worker| sort_key(urgencies[worker as usize]));
         let timed = urgencies
             .into_iter()
             .filter(|&seconds| detection.model.is_none() && seconds < f64::MAX);

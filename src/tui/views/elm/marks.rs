@@ -28,13 +28,7 @@ pub(super) fn mark(worker: &str, is_spammer: Option<bool>, session: &mut Session
 }
 
 pub(super) fn switch_dropping(session: &mut Session) -> Result<()> {
-    let scenario = session.scenario();
-    let elm = &scenario.settings().elm;
-    let drops = !if scenario.has_real_answers() {
-        elm.drops_real_workers()
-    } else {
-        elm.drop != Some(false)
-    };
+    let drops = !session.scenario().settings().elm.drop;
     session.edit([("elm.drop", drops.to_string())])?;
     session.say(if drops {
         "the flagged workers' answers are dropped"

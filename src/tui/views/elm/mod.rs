@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use source::DetectionSource;
 
 use super::View;
-use crate::pipeline::{Basis, Detection};
+use crate::study::crowd::{Basis, Detection};
 use crate::text::counted;
 use crate::tui::keys::Key::{Char, Left, Right};
 use crate::tui::keys::{Binding, bind};

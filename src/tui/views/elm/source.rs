@@ -3,9 +3,10 @@
 use ratatui::layout::Rect;
 
 use super::curves::Digest;
-use crate::pipeline::{Prepared, detect};
 use crate::scenario::Scenario;
+use crate::study::crowd::{Prepared, detect};
 use crate::tui::jobs::{Derived, Same};
+use crate::tui::session::ViewId;
 use crate::tui::session::{Moment, Session};
 use crate::tui::views::waiting;
 use crate::tui::widgets::Pen;
@@ -24,7 +25,7 @@ impl DetectionSource {
         let prepared = session.run().map(|run| run.prepared().clone());
         let scenario = match &prepared {
             Some(prepared) => prepared.scenario.clone(),
-            None if !session.scenario().is_log_only() => return *self = Self::default(),
+            None if !session.profile().is_all_in(ViewId::Elm) => return *self = Self::default(),
             None => session.scenario().clone(),
         };
         let (key, cache) = (
@@ -53,7 +54,7 @@ impl DetectionSource {
     /// Says why there is no digest.
     pub fn draw_absence(&self, pen: &mut Pen, area: Rect, session: &Session) {
         let reason = match self.0.value() {
-            _ if session.run().is_none() && !session.scenario().is_log_only() => {
+            _ if session.run().is_none() && !session.profile().is_all_in(ViewId::Elm) => {
                 return waiting::for_run(pen, area, "ELM", session);
             }
             None => return waiting::framed(pen, area, "ELM", &self.0),

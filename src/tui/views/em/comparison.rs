@@ -3,8 +3,8 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
-use crate::pipeline::Run;
 use crate::report::{Compared, pin_table};
+use crate::study::crowd::Run;
 use crate::tui::jobs::Derived;
 use crate::tui::look::theme;
 use crate::tui::session::Session;

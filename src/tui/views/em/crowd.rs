@@ -3,8 +3,8 @@
 use ratatui::layout::{Margin, Rect};
 
 use crate::aggregate::crowd_confusion;
-use crate::pipeline::Labelling;
-use crate::pipeline::Run;
+use crate::study::crowd::Labelling;
+use crate::study::crowd::Run;
 use crate::tui::jobs::Derived;
 use crate::tui::session::Session;
 use crate::tui::views::waiting;

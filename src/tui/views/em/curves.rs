@@ -1,7 +1,7 @@
 //! The traces, iteration by iteration, with the pinned run's beside them.
 
 use crate::aggregate::{Iteration, Stop};
-use crate::pipeline::Labelling;
+use crate::study::crowd::Labelling;
 use crate::text::{counted, fit, percent};
 use crate::tui::look::theme;
 use crate::tui::session::Session;

@@ -2,9 +2,9 @@
 
 use ratatui::layout::Rect;
 
-use crate::pipeline::Run;
 use crate::report::explanation::WorkerErrors;
 use crate::statistics::mean;
+use crate::study::crowd::Run;
 use crate::text::{counted, percent, thousands};
 use crate::tui::jobs::Derived;
 use crate::tui::look::theme;

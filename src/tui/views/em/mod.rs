@@ -15,7 +15,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
 use super::{View, waiting};
-use crate::pipeline::{Ablation, Prepared, Run};
+use crate::study::crowd::{Ablation, Prepared, Run};
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::keys::Binding;
 use crate::tui::session::Session;

@@ -3,8 +3,8 @@
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use crate::pipeline::Labelling;
-use crate::pipeline::{Ablation, Prepared};
+use crate::study::crowd::Labelling;
+use crate::study::crowd::{Ablation, Prepared};
 use crate::text::{counted, percent, signed, thousands};
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::look::theme;

@@ -79,8 +79,8 @@ pub(super) fn of_run(page: &mut Page, scene: &Scene) {
     }
     if let Some(theta) = attacks.theta {
         for (which, gain, holds) in [
-            ("mean", theta.mean, attacks.theta_holds()),
-            ("worst", theta.worst, attacks.theta_worst_holds()),
+            ("mean", theta.mean, attacks.theta_mean_holds()),
+            ("worst", theta.worst, attacks.theta_holds()),
         ] {
             let (mark, sign, ink) = match holds {
                 Some(true) => ('✓', '≤', theme::GOOD),

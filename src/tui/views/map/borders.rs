@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 
 use super::viewport::Viewport;
 use crate::geo::Point;
-use crate::pipeline::AnswerCloaks;
+use crate::study::crowd::AnswerCloaks;
 
 /// The borders between areas of one kind.
 pub(super) struct Borders {

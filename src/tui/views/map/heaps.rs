@@ -1,9 +1,9 @@
 //! The tasks that fall in each cell of the map, and the one mark that stands for them.
-use crate::sorting::sort_by_number;
 use std::collections::BTreeMap;
 
 use super::scene::{Scene, Standing};
 use super::viewport::Viewport;
+use crate::statistics::sort_key;
 
 /// At most one in this many of the cells with tasks is marked as flipped, so that labels still show.
 const CELLS_PER_FLIP: usize = 4;
@@ -59,7 +59,7 @@ impl Heaps {
     pub fn least_flips(&self) -> Option<usize> {
         let flips = self.0.iter().flatten().filter(|entry| entry.0 == Standing::Flipped);
         let mut flips: Vec<_> = flips.map(|entry| entry.1).collect();
-        sort_by_number(&mut flips, |&count| -(count as f64));
+        flips.sort_by_cached_key(|&count| sort_key(-(count as f64)));
         let most = *flips.first()?;
         Some(
             flips

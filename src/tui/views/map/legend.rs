@@ -19,7 +19,7 @@ use crate::tui::session::Moment;
 use crate::tui::widgets::Pen;
 
 /// A sample of the ink, and what it means.
-pub(super) type Entry = (Span<'static>, String);
+pub(super) type LegendItem = (Span<'static>, String);
 
 /// The parts of a title that follow the map's name.
 pub(super) fn facts(scene: &Scene) -> String {
@@ -41,7 +41,7 @@ pub(super) fn zoom(camera: Camera) -> String {
 }
 
 /// What is on the map, the most needed first.
-pub(super) fn entries(scene: &Scene, drawn: &Drawn) -> Vec<Entry> {
+pub(super) fn entries(scene: &Scene, drawn: &Drawn) -> Vec<LegendItem> {
     let entry = |(glyph, ink): Mark, meaning: &str| {
         (Span::styled(glyph.to_string(), ink), meaning.to_owned())
     };
@@ -135,7 +135,7 @@ pub(super) fn entries(scene: &Scene, drawn: &Drawn) -> Vec<Entry> {
 }
 
 /// The marks of the classes. Those that are drawn as their own names, or all alike, share an entry.
-fn labels(classes: &Names, drawn: &Drawn) -> Vec<Entry> {
+fn labels(classes: &Names, drawn: &Drawn) -> Vec<LegendItem> {
     let mark = |class| marks::of_task(Standing::Labelled(class), classes);
     let named = |class| {
         let glyph = if drawn.quiet == Some(class) { marks::QUIET } else { mark(class).0 };
@@ -145,7 +145,7 @@ fn labels(classes: &Names, drawn: &Drawn) -> Vec<Entry> {
         let all = (Span::styled(sample, theme::ACCENT), meaning.to_owned());
         [all].into_iter().chain(drawn.quiet.map(named)).collect()
     };
-    let mut entries: Vec<Entry> = match classes.len() {
+    let mut entries: Vec<LegendItem> = match classes.len() {
         2 => [1, 0].map(named).into(),
         count @ 3..10 if (0..count).all(|class| classes.get(class).chars().eq([mark(class).0])) => {
             shared(classes.iter().collect(), "label")
@@ -160,10 +160,10 @@ fn labels(classes: &Names, drawn: &Drawn) -> Vec<Entry> {
 }
 
 /// Takes from `entries` as many as fit in `width`.
-pub(super) fn take_line(entries: &mut Vec<Entry>, width: u16) -> Line<'static> {
+pub(super) fn take_line(entries: &mut Vec<LegendItem>, width: u16) -> Line<'static> {
     let mut line = Line::default();
     let mut room = usize::from(width) + 1;
-    let fits = |(sample, meaning): &&Entry| {
+    let fits = |(sample, meaning): &&LegendItem| {
         let left = room.checked_sub(sample.width() + meaning.width() + 2);
         room = left.unwrap_or(0);
         left.is_some()

@@ -4,8 +4,8 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
 use super::beliefs::chance;
-use crate::campaign::Dispatch;
 use crate::privacy::{Assessment, CloakMethod, CloakParams};
+use crate::study::campaign::Dispatch;
 use crate::text::{thousands, three_figures};
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::look::theme;

@@ -37,6 +37,7 @@ use super::{View, waiting};
 use crate::geo::Point;
 use crate::tui::keys::{Binding, Gesture, Key};
 use crate::tui::look::theme;
+use crate::tui::session::ViewId;
 use crate::tui::session::{Page, Session, narration};
 use crate::tui::widgets::{Input, Motion, Pen, Typed, take_bottom};
 
@@ -85,7 +86,7 @@ impl View for MapView {
 
     fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
         let scene = Scene::of(session);
-        if scene.is_none() && !session.scenario().is_points_only() {
+        if scene.is_none() && !session.profile().is_all_in(ViewId::Map) {
             return vec![(Pane::Map, area)];
         }
         let has_methods = scene.is_some_and(|scene| scene.dispatch.is_some());
@@ -107,7 +108,7 @@ impl View for MapView {
 
     fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
         let Some(scene) = self.scene(session) else {
-            if session.scenario().is_points_only() {
+            if session.profile().is_all_in(ViewId::Map) {
                 return match pane {
                     Pane::Sidebar => self.points.draw_attacker(pen, area, &self.scroll),
                     Pane::Map | Pane::Methods => self.points.draw_map(pen, area, self.camera),
@@ -250,7 +251,7 @@ impl View for MapView {
     }
 
     fn status(&self, session: &Session) -> (String, String) {
-        match session.scenario().is_points_only() {
+        match session.profile().is_all_in(ViewId::Map) {
             true => self.points.status(session),
             false => narration::status(session),
         }
@@ -258,7 +259,7 @@ impl View for MapView {
 
     fn offers(action: Action, session: &Session) -> bool {
         let is_looking = matches!(action, Action::Move { .. } | Action::Zoom { .. } | Action::Fit);
-        is_looking || !session.scenario().is_points_only()
+        is_looking || !session.profile().is_all_in(ViewId::Map)
     }
 
     fn is_typing(&self) -> bool {
@@ -281,7 +282,7 @@ impl View for MapView {
     }
 }
 
-const NO_PLACES: &str = "These answers have no places, so there is no map. Name a file of them in answers.places, in view 1, or start with --places FILE.";
+const NO_PLACES: &str = "These answers have no places, so there is no map. Name a file of them in answers.places, in view 1.";
 
 impl MapView {
     /// The keys that need nothing to select.

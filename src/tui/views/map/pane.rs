@@ -8,6 +8,7 @@ use super::scene::Scene;
 use super::viewport::{Camera, Viewport};
 use super::{framing, legend, picture};
 use crate::tui::session::Session;
+use crate::tui::session::ViewId;
 use crate::tui::views::waiting;
 use crate::tui::widgets::{Pen, take_bottom};
 
@@ -28,7 +29,7 @@ impl MapPane {
     }
 
     pub fn draw(&self, pen: &mut Pen, area: Rect, session: &Session) {
-        if session.scenario().is_points_only() {
+        if session.profile().is_all_in(ViewId::Map) {
             return self.1.draw_map(pen, area, Camera::default());
         }
         let Some(scene) = Scene::of(session) else {

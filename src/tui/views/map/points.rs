@@ -11,8 +11,8 @@ use super::legend;
 use super::page::Page;
 use super::viewport::{Camera, Viewport};
 use crate::privacy::CloakMethod;
-use crate::release::{CloakRequest, PointSource, Positions, Sketch};
-use crate::scenario::Scenario;
+use crate::scenario::{PointSource, ReleaseRequest, Study};
+use crate::study::release::{Positions, Sketch};
 use crate::text::{counted, thousands, three_figures};
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::look::theme;
@@ -27,22 +27,24 @@ const CELLS_PER_BOX: usize = 4;
 pub(super) struct PointsPanes {
     /// Changing k reads nothing anew.
     positions: Derived<(PointSource, usize), Arc<Positions>>,
-    sketch: Derived<(Same<Positions>, Scenario), Sketch>,
+    sketch: Derived<(Same<Positions>, Box<ReleaseRequest>), Sketch>,
 }
 
 impl PointsPanes {
     pub fn refresh(&mut self, session: &Session) {
-        let Some(request) = CloakRequest::of(session.scenario()) else {
+        let Study::Release(request) = session.scenario().study().clone() else {
             return *self = Self::default();
         };
-        let (jobs, reader) = (&session.jobs, request.clone());
+        let (jobs, reader) = (&session.jobs, request.source.clone());
         self.positions.update(jobs, (request.source.clone(), session.reloads), move |progress| {
-            reader.read(progress).map(Arc::new)
+            Positions::read(&reader, progress).map(Arc::new)
         });
         match self.positions.value().filter(|_| self.positions.status().is_none()).cloned() {
             Some(positions) => {
-                let key = (Same(positions.clone()), session.scenario().clone());
-                self.sketch.update(jobs, key, move |progress| request.sketch(&positions, progress));
+                let key = (Same(positions.clone()), request.clone());
+                self.sketch.update(jobs, key, move |progress| {
+                    Ok(positions.release(&request, progress)?.sketch())
+                });
             }
             None => self.sketch = Derived::default(),
         }

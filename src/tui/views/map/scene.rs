@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use crate::campaign::Dispatch;
 use crate::crowd::visits::Visit;
 use crate::crowd::world::Worker;
 use crate::geo::Point;
-use crate::pipeline::{Location, Run};
 use crate::records::Answers;
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
+use crate::study::campaign::Dispatch;
+use crate::study::crowd::{Location, Run};
 use crate::tui::session::{Moment, Session};
 
 /// Below this confidence, a label is drawn as unsure.
@@ -164,7 +164,7 @@ impl<'a> Scene<'a> {
         let workers = self.answers().worker_column();
         let mut own: Vec<_> =
             (0..workers.len()).filter(|&visit| workers[visit] as usize == worker).collect();
-        sort_by_number(&mut own, |&visit| self.time_of(visit).unwrap_or(f64::MIN));
+        own.sort_by_cached_key(|&visit| sort_key(self.time_of(visit).unwrap_or(f64::MIN)));
         own
     }
 

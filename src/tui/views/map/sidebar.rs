@@ -12,7 +12,7 @@ use super::page::{MOST_ROWS, Page};
 use super::scene::{Scene, Target, Verdict};
 use crate::crowd::world::Hours;
 use crate::report::explanation::TaskAccount;
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
 use crate::text::{counted, fit, fit_id, thousands};
 use crate::tui::look::theme;
 use crate::tui::session::Moment;
@@ -105,9 +105,9 @@ fn describe_task(page: &mut Page, scene: &Scene, task: usize) {
         }
         page.gap().text("Posterior", theme::STRONG);
         let mut likeliest: Vec<_> = posteriors.row(task).iter().copied().enumerate().collect();
-        sort_by_number(&mut likeliest, |class| -class.1);
+        likeliest.sort_by_cached_key(|class| sort_key(-class.1));
         likeliest.truncate(MOST_CLASSES);
-        sort_by_number(&mut likeliest, |class| -(class.0 as f64));
+        likeliest.sort_by_cached_key(|class| sort_key(-(class.0 as f64)));
         for (class, share) in likeliest {
             let gauge = Span::styled(
                 bar(share, usize::from(page.width.saturating_sub(13)).min(30)),

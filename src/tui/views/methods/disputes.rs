@@ -6,8 +6,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::short_name;
 use crate::aggregate::decisions::votes;
-use crate::pipeline::Standings;
 use crate::records::Answers;
+use crate::study::crowd::Standings;
 use crate::text::{counted, thousands};
 use crate::tui::look::theme;
 use crate::tui::widgets::{Column, Pen, Selection};

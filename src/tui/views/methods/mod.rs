@@ -3,14 +3,16 @@
 mod disputes;
 mod panes;
 
+use std::sync::mpsc::{self, Receiver};
+
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use serde_json::{Value, json};
 
 use super::{View, waiting};
 use crate::aggregate::{Method, Settings};
-use crate::pipeline::{Labelling, Screening, Standings};
-use crate::tui::jobs::{Job, Mailbox, Same};
+use crate::study::crowd::{Labelling, Screening, Standings};
+use crate::tui::jobs::{Job, Same};
 use crate::tui::keys::Key::Enter;
 use crate::tui::keys::{Binding, bind};
 use crate::tui::session::{Page, Session, Step};
@@ -44,7 +46,7 @@ struct Contest {
     inputs: Inputs,
     job: Job<()>,
     /// Where the job leaves each newer state.
-    mailbox: Mailbox<Standings>,
+    updates: Receiver<Standings>,
     standings: Standings,
 }
 
@@ -167,7 +169,7 @@ impl View for MethodsView {
             self.contest = Some(contest);
             return;
         };
-        if let Some(newer) = contest.mailbox.take().pop() {
+        if let Some(newer) = contest.updates.try_iter().last() {
             contest.standings = newer;
         }
         if let Some(Err(error)) = contest.job.poll() {
@@ -178,11 +180,11 @@ impl View for MethodsView {
 
 impl Contest {
     fn start(inputs: Inputs, standings: Standings, session: &Session) -> Self {
-        let mailbox = Mailbox::default();
-        let (outbox, work) = (mailbox.clone(), standings.clone());
-        let job =
-            session.jobs.spawn(move |progress| work.complete(progress, |newer| outbox.post(newer)));
-        Self { inputs, job, mailbox, standings }
+        let ((outbox, updates), work) = (mpsc::channel(), standings.clone());
+        let job = session
+            .jobs
+            .spawn(move |progress| work.complete(progress, |newer| _ = outbox.send(newer)));
+        Self { inputs, job, updates, standings }
     }
 }
 
@@ -214,7 +216,9 @@ mod tests {
     #[test]
     fn the_disputed_task_is_listed_and_enter_adopts_the_chosen_method() {
         let mut bench = Bench::with_files(&[("answers.csv", ANSWERS)]);
+        bench.session().edit([("em.method", "dawid-skene")]).unwrap();
         bench
+            .settle()
             .press("M")
             .shows("● dawid-skene")
             .shows("1 of 3 tasks")

@@ -7,7 +7,7 @@ use ratatui::text::Span;
 
 use super::short_name;
 use crate::aggregate::{Method, Stop};
-use crate::pipeline::{MethodRun, Standings};
+use crate::study::crowd::{MethodRun, Standings};
 use crate::text::{counted, percent, thousands};
 use crate::tui::look::theme;
 use crate::tui::widgets::{Column, HeatMap, Pen, Selection};

@@ -13,10 +13,10 @@ use ratatui::layout::{Layout, Margin, Rect};
 
 use super::{View, waiting};
 use crate::aggregate::Rate;
-use crate::pipeline::{Prepared, Run};
 use crate::report::explanation::{
     Course, Equation, StepAccount, Subject, TaskAccount, WorkerAccount,
 };
+use crate::study::crowd::{Prepared, Run};
 use crate::text::wrap;
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::keys::Key::{Backspace, Enter, Esc};
@@ -57,13 +57,13 @@ enum Worked {
     Rate(usize, Rate),
 }
 
-struct Sheet {
+struct PageBody {
     run: Run,
     page: Page,
     account: Account,
 }
 
-impl Sheet {
+impl PageBody {
     fn rows(&self) -> usize {
         match &self.account {
             Account::Step(StepAccount::Start) => 0,
@@ -106,7 +106,7 @@ impl Sheet {
 
 #[derive(Default)]
 pub(super) struct PagesView {
-    sheet: Derived<(Run, Page), Sheet>,
+    sheet: Derived<(Run, Page), PageBody>,
     equation: Derived<(Run, Worked), Equation>,
     course: Derived<(Same<Prepared>, Subject, usize), Course>,
     /// Whose course belongs on screen.
@@ -166,7 +166,7 @@ impl View for PagesView {
     }
 
     fn draw(&self, pane: Pane, pen: &mut Pen, area: Rect, session: &Session) {
-        let Some(Sheet { run, account, .. }) = self.shown(session) else {
+        let Some(PageBody { run, account, .. }) = self.shown(session) else {
             return match session.run() {
                 None => waiting::for_run(pen, area, Self::NAME, session),
                 Some(_) if !session.moment().is_iteration() => {
@@ -235,7 +235,7 @@ impl View for PagesView {
 }
 
 impl PagesView {
-    fn shown(&self, session: &Session) -> Option<&Sheet> {
+    fn shown(&self, session: &Session) -> Option<&PageBody> {
         let is_due = session.run().is_some() && session.moment().is_iteration();
         self.sheet.value().filter(|sheet| is_due && Some(sheet.page) == session.page())
     }
@@ -260,7 +260,7 @@ impl PagesView {
                 Page::Worker(worker) => Account::Worker(WorkerAccount::of(&run, worker)),
                 Page::Step | Page::Pins => Account::Step(StepAccount::of(&run, progress)?),
             };
-            Ok(Sheet { run, page, account })
+            Ok(PageBody { run, page, account })
         });
     }
 

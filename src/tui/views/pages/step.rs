@@ -4,9 +4,9 @@ use ratatui::text::Span;
 
 use super::task::{id_column, label_cell};
 use crate::aggregate::Rate;
-use crate::pipeline::Run;
 use crate::report::explanation::{RateMove, StepAccount, class_name, rate_name};
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
+use crate::study::crowd::Run;
 use crate::text::{counted, fixed, percent, signed};
 use crate::tui::look::theme;
 use crate::tui::widgets::{Column, Pen, Selection};
@@ -48,7 +48,7 @@ fn m_step(
     let mut classes: Vec<_> = (0..after.len()).collect();
     let moved = |class: usize| (after[class] - before[class]).abs();
     if classes.len() > MOST_PRIORS + 1 {
-        sort_by_number(&mut classes, |&class| -moved(class));
+        classes.sort_by_cached_key(|&class| sort_key(-moved(class)));
         classes.truncate(MOST_PRIORS);
     }
     let prior = |&class: &usize| {

@@ -3,9 +3,9 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
-use crate::pipeline::Run;
 use crate::records::Names;
 use crate::report::explanation::{Fate, TaskAccount, class_name};
+use crate::study::crowd::Run;
 use crate::text::{counted, fit_id, signed};
 use crate::tui::look::theme;
 use crate::tui::widgets::{Column, Pen, Selection, take_bottom, take_top};

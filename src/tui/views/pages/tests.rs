@@ -15,7 +15,10 @@ fn outvoted() -> Bench {
             text += &format!("t{task},{worker},{label}\n");
         }
     }
-    Bench::with_files(&[("a.csv", &text)])
+    let mut bench = Bench::with_files(&[("a.csv", &text)]);
+    bench.session().edit([("em.method", "dawid-skene")]).unwrap();
+    bench.settle();
+    bench
 }
 
 #[test]

@@ -3,8 +3,8 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
 use super::task::{explain_crosses, id_column, label_cell};
-use crate::pipeline::Run;
 use crate::report::explanation::WorkerAccount;
+use crate::study::crowd::Run;
 use crate::text::{counted, fit_id, percent};
 use crate::tui::look::theme;
 use crate::tui::widgets::{Column, Pen, Selection};

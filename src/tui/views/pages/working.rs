@@ -2,8 +2,8 @@
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
-use crate::pipeline::Run;
 use crate::report::explanation::{Course, Equation, Subject};
+use crate::study::crowd::Run;
 use crate::text::{fit_id, wrap};
 use crate::tui::jobs::Derived;
 use crate::tui::look::theme;

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 
 use super::Inputs;
 use crate::aggregate::review::{Queue, TaskCheck};
-use crate::campaign::AnswerSource;
 use crate::error::{Error, Result};
 use crate::files::answers::ChecksFile;
 use crate::files::built_in;
 use crate::files::output::protect_inputs;
-use crate::pipeline::Run;
 use crate::progress::Progress;
 use crate::scenario::{Origin, Scenario, Value, find_field};
+use crate::study::crowd::Run;
 use crate::tui::jobs::Same;
 use crate::tui::session::Session;
 
@@ -42,7 +41,7 @@ pub(super) struct Made {
 
 /// The file that the scenario names, or else the usual one beside the answers.
 pub(super) fn checks_file(scenario: &Scenario) -> Option<PathBuf> {
-    let source = AnswerSource::of(scenario)?;
+    let source = scenario.study().answers().cloned()?;
     let usual = || {
         let first = &source.files[0];
         let (name, _) = first.file_name()?.to_str()?.rsplit_once('.').unwrap_or(("answers", ""));
@@ -183,15 +182,13 @@ impl Desk {
         let file = checks_file(scenario).ok_or_else(|| {
             Error::new("the checks have no file").with_remedy("name one in answers.checks")
         })?;
-        if let Some(source) = AnswerSource::of(scenario) {
-            protect_inputs(&file, &source.paths())?;
-        }
+        let others = scenario.with("answers.checks", "")?.inputs();
+        protect_inputs(&file, &others)?;
         // It is read each time, so that what another program has added is kept.
         let recorded = ChecksFile::read(&file, &Progress::default())?.record(answers, task, check);
         recorded.map_err(|error| match error.remedy() {
             Some(_) if scenario.checks_file().is_some() => error,
-            _ => error
-                .with_remedy("name a file that can be written in answers.checks, or with --checks"),
+            _ => error.with_remedy("name a file that can be written in answers.checks"),
         })?;
         self.made.insert(task, check);
         if scenario.checks_file().is_none() {

@@ -13,10 +13,11 @@ use serde_json::{Value, json};
 use super::{View, waiting};
 use crate::aggregate::Settings;
 use crate::aggregate::review::Queue;
-use crate::pipeline::{Run, Screening};
+use crate::study::crowd::{Run, Screening};
 use crate::tui::jobs::{Derived, Same};
 use crate::tui::keys::Key::{Backspace, Char, Enter, Left, Right};
 use crate::tui::keys::{Binding, Key, bind};
+use crate::tui::session::ViewId;
 use crate::tui::session::{Session, Step, narration};
 use crate::tui::widgets::{Motion, Pen, Selection, row_keys};
 
@@ -67,7 +68,7 @@ impl ReviewView {
     fn ready<'a>(&'a self, session: &'a Session) -> Option<(&'a Run, &'a [u32])> {
         let (run, (made_for, queues)) = (session.run()?, self.queues.value()?);
         let is_ready = run.is_finished() && *made_for == inputs(run) && session.failure().is_none();
-        (is_ready && session.scenario().has_real_answers())
+        (is_ready && session.profile().offers(ViewId::Review))
             .then(|| (run, &queues[self.desk.queue as usize][..]))
     }
 }
@@ -142,7 +143,7 @@ impl View for ReviewView {
             }
             (Some((run, _)), Pane::Progress) => panes::progress(pen, area, run, &self.desk),
             (Some((run, queue)), Pane::Queue) => panes::queue(pen, area, run, queue, &self.desk),
-            (None, _) if !session.scenario().has_real_answers() => {
+            (None, _) if !session.profile().offers(ViewId::Review) => {
                 let inside = pen.panel(area, Self::NAME).inner(Margin::new(1, 0));
                 pen.notice(inside, NO_FILE);
             }
@@ -155,7 +156,7 @@ impl View for ReviewView {
     }
 
     fn offers(_: Action, session: &Session) -> bool {
-        session.scenario().has_real_answers()
+        session.profile().offers(ViewId::Review)
     }
 
     fn act(&mut self, action: Action, _: Pane, session: &mut Session) {
@@ -192,7 +193,7 @@ impl View for ReviewView {
     }
 
     fn refresh(&mut self, session: &mut Session) {
-        if !session.scenario().has_real_answers() {
+        if !session.profile().offers(ViewId::Review) {
             return;
         }
         // Only final labels are worth checking.
@@ -218,7 +219,7 @@ impl View for ReviewView {
 
     fn status(&self, session: &Session) -> (String, String) {
         let what = match self.desk.queue {
-            _ if !session.scenario().has_real_answers() => return narration::status(session),
+            _ if !session.profile().offers(ViewId::Review) => return narration::status(session),
             Queue::Fix => "The most doubtful tasks come first. t switches to the audit.",
             Queue::Audit => "Random tasks measure the accuracy. t switches to doubtful tasks.",
         };

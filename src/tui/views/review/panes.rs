@@ -7,7 +7,7 @@ use super::CLASS_KEYS;
 use super::desk::{Desk, checks_file};
 use crate::aggregate::decisions::Doubts;
 use crate::aggregate::review::Queue;
-use crate::pipeline::{Labelling, Run};
+use crate::study::crowd::{Labelling, Run};
 use crate::text::{percent, shortened, thousands};
 use crate::tui::keys::Key;
 use crate::tui::look::theme;

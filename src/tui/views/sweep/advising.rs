@@ -1,6 +1,7 @@
 //! One recommendation on screen.
 
 use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -11,16 +12,14 @@ use crate::error::{Error, Result};
 use crate::files::Remarks;
 use crate::progress::Status;
 use crate::scenario::Scenario;
-use crate::sweep::recommend::{
-    DEFAULT_REPEATS, Question, Recommendation, Trial, WhichK, recommend,
-};
-use crate::tui::jobs::{Job, Mailbox};
+use crate::sweep::recommend::{DEFAULT_REPEATS, Goal, Recommendation, Trial, WhichK, recommend};
+use crate::tui::jobs::Job;
 use crate::tui::session::Session;
 use crate::tui::session::visit::Stored;
 use crate::tui::widgets::Selection;
 
 pub(super) struct Advice {
-    pub question: Question,
+    pub question: Goal,
     pub repeats: usize,
     pub trials: Vec<Trial>,
     /// The chosen trial.
@@ -33,11 +32,11 @@ pub(super) struct Advice {
     asked_of: Option<Scenario>,
     /// Whether it was asked in an earlier visit, and is to be worked out again.
     is_due: bool,
-    running: Option<(Job<Recommendation>, Mailbox<Vec<Trial>>)>,
+    running: Option<(Job<Recommendation>, Receiver<Vec<Trial>>)>,
 }
 
 impl Advice {
-    pub fn new(question: Question, theta: f64) -> Self {
+    pub fn new(question: Goal, theta: f64) -> Self {
         Self {
             question,
             repeats: DEFAULT_REPEATS,
@@ -54,15 +53,15 @@ impl Advice {
     }
 
     /// Forgets the answer, and asks this instead.
-    pub fn ask(&mut self, question: Question, repeats: usize) {
+    pub fn ask(&mut self, question: Goal, repeats: usize) {
         *self = Self { repeats, ..Self::new(question, self.theta) };
     }
 
     pub fn name(&self) -> &'static str {
         match self.question {
-            Question::LargestK { which: WhichK::Answers, .. } => "recommend k",
-            Question::LargestK { which: WhichK::Workers, .. } => "recommend worker k",
-            Question::FewestAnswers { .. } => "recommend answers",
+            Goal::LargestK { which: WhichK::Answers, .. } => "recommend k",
+            Goal::LargestK { which: WhichK::Workers, .. } => "recommend worker k",
+            Goal::FewestAnswers { .. } => "recommend answers",
         }
     }
 
@@ -80,8 +79,8 @@ impl Advice {
     pub fn remember(&self) -> Value {
         let is_open = self.is_due || self.found.is_some() || self.running.is_some();
         let targets = match self.question {
-            Question::LargestK { max_loss, theta, .. } => [max_loss, theta],
-            Question::FewestAnswers { accuracy } => [accuracy; 2],
+            Goal::LargestK { max_loss, theta, .. } => [max_loss, theta],
+            Goal::FewestAnswers { accuracy } => [accuracy; 2],
         };
         json!((targets, self.repeats, self.asked_of.as_ref().filter(|_| is_open).map(Stored::of)))
     }
@@ -93,10 +92,8 @@ impl Advice {
             return;
         };
         let question = match self.question {
-            Question::LargestK { which, .. } => {
-                Question::LargestK { which, max_loss: first, theta }
-            }
-            Question::FewestAnswers { .. } => Question::FewestAnswers { accuracy: first },
+            Goal::LargestK { which, .. } => Goal::LargestK { which, max_loss: first, theta },
+            Goal::FewestAnswers { .. } => Goal::FewestAnswers { accuracy: first },
         };
         self.ask(question, repeats);
         self.asked_of = asked_of.and_then(|stored| stored.scenario().ok());
@@ -107,10 +104,9 @@ impl Advice {
         let (question, repeats) = (self.question, self.repeats);
         self.ask(question, repeats);
         self.asked_of = Some(scenario.clone());
-        let updates = Mailbox::default();
-        let outbox = updates.clone();
+        let (outbox, updates) = mpsc::channel();
         let job = session.jobs.spawn(move |progress| {
-            recommend(&scenario, question, repeats, progress, &mut |trials| outbox.post(trials))
+            recommend(&scenario, question, repeats, progress, &mut |trials| _ = outbox.send(trials))
         });
         self.running = Some((job, updates));
     }
@@ -118,15 +114,15 @@ impl Advice {
     pub fn collect(&mut self, session: &Session) {
         let theta = session.scenario().settings().privacy.theta;
         if std::mem::replace(&mut self.theta, theta) != theta
-            && let Question::LargestK { which, max_loss, .. } = self.question
+            && let Goal::LargestK { which, max_loss, .. } = self.question
         {
-            self.ask(Question::LargestK { which, max_loss, theta }, self.repeats);
+            self.ask(Goal::LargestK { which, max_loss, theta }, self.repeats);
         }
         if let Some(scenario) = self.asked_of.take_if(|_| self.is_due) {
             self.start(scenario, session);
         }
         let Some((job, updates)) = &self.running else { return };
-        if let Some(trials) = updates.take().pop() {
+        if let Some(trials) = updates.try_iter().last() {
             self.trials = trials;
         }
         match job.poll() {

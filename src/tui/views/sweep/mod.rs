@@ -1,7 +1,7 @@
 //! The Sweep view: experiments with live curves, and recommendations.
 
 mod advising;
-mod entry;
+mod catalogue;
 mod keeping;
 mod panes;
 mod plot;
@@ -10,7 +10,7 @@ mod sweeping;
 #[cfg(test)]
 mod tests;
 
-use entry::{Catalogue, Entry};
+use catalogue::{Catalogue, Listed};
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use serde_json::{Value, json};
@@ -105,7 +105,7 @@ impl View for SweepView {
         let [list, settings] =
             Layout::vertical([Length(listed.min(area.height / 2 + 1)), Fill(1)]).areas(side);
         // In a low window the chart needs every row, and Tab reaches the table.
-        let rows = self.catalogue.chosen().map_or(0, Entry::table_rows).min(99) as u16 + 3;
+        let rows = self.catalogue.chosen().map_or(0, Listed::table_rows).min(99) as u16 + 3;
         let table = if area.height < 30 { 0 } else { rows.clamp(6, area.height / 3) };
         let [chart, table] = Layout::vertical([Fill(1), Length(table)]).areas(main);
         vec![
@@ -121,10 +121,10 @@ impl View for SweepView {
         match (pane, entry) {
             (Pane::List, _) => panes::list(pen, area, &self.catalogue, session),
             (Pane::Settings, _) => panes::settings(pen, area, entry, &self.setting, session),
-            (Pane::Chart, Entry::Sweep(sweep)) => plot::curves(pen, area, sweep, session),
-            (Pane::Chart, Entry::Advice(advice)) => plot::advice(pen, area, advice, session),
-            (Pane::Table, Entry::Sweep(sweep)) => panes::points(pen, area, sweep),
-            (Pane::Table, Entry::Advice(advice)) => panes::trials(pen, area, advice),
+            (Pane::Chart, Listed::Sweep(sweep)) => plot::curves(pen, area, sweep, session),
+            (Pane::Chart, Listed::Advice(advice)) => plot::advice(pen, area, advice, session),
+            (Pane::Table, Listed::Sweep(sweep)) => panes::points(pen, area, sweep),
+            (Pane::Table, Listed::Advice(advice)) => panes::trials(pen, area, advice),
         }
         // After every pane, since any of them may be the last, or the only one.
         if let Some((setting, input)) = &self.typing {
@@ -144,19 +144,19 @@ impl View for SweepView {
 
     fn remember(&self) -> Value {
         let sweeps =
-            self.catalogue.entries.iter().filter_map(Entry::as_sweep).filter(|it| it.is_own);
+            self.catalogue.entries.iter().filter_map(Listed::as_sweep).filter(|it| it.is_own);
         let stored = |sweep: &sweeping::Sweep| {
             keeping::stored(&Scenario::from_toml("").ok()?, &sweep.experiment).ok()
         };
         let own: Vec<_> = sweeps.filter_map(stored).collect();
         let (entry, sweep) =
-            (self.catalogue.chosen(), self.catalogue.chosen().and_then(Entry::as_sweep));
+            (self.catalogue.chosen(), self.catalogue.chosen().and_then(Listed::as_sweep));
         let shown = sweep.map(|it| (it.point.index, it.repeat, &it.metric, it.shows_differences));
         let asked = self.catalogue.entries.iter().filter_map(|entry| match entry {
-            Entry::Advice(advice) => Some((advice.name().to_owned(), advice.remember())),
-            Entry::Sweep(_) => None,
+            Listed::Advice(advice) => Some((advice.name().to_owned(), advice.remember())),
+            Listed::Sweep(_) => None,
         });
-        json!({ "experiments": own, "recommendations": Value::from_iter(asked), "chosen": entry.map(Entry::name), "shown": shown })
+        json!({ "experiments": own, "recommendations": Value::from_iter(asked), "chosen": entry.map(Listed::name), "shown": shown })
     }
 
     fn recall(&mut self, memory: &Value, session: &mut Session) {
@@ -171,7 +171,7 @@ impl View for SweepView {
             self.catalogue.adopt(experiment).is_own = true;
         }
         for entry in &mut self.catalogue.entries {
-            if let Entry::Advice(advice) = entry {
+            if let Listed::Advice(advice) = entry {
                 advice.recall(&memory["recommendations"][advice.name()]);
             }
         }
@@ -179,7 +179,7 @@ impl View for SweepView {
             self.catalogue.entries.iter().position(|entry| memory["chosen"] == entry.name());
         self.catalogue.selection.index = chosen.unwrap_or(0);
         let shown = serde_json::from_value::<(usize, usize, _, _)>(memory["shown"].clone());
-        if let (Some(Entry::Sweep(sweep)), Ok((point, repeat, metric, differences))) =
+        if let (Some(Listed::Sweep(sweep)), Ok((point, repeat, metric, differences))) =
             (self.catalogue.chosen_mut(), shown)
         {
             sweep.point.index = point.min(sweep.experiment.points() - 1);
@@ -190,7 +190,7 @@ impl View for SweepView {
 
     fn unkept_work(&self) -> Option<String> {
         let names: Vec<_> =
-            self.catalogue.entries.iter().filter(|it| it.is_unkept()).map(Entry::name).collect();
+            self.catalogue.entries.iter().filter(|it| it.is_unkept()).map(Listed::name).collect();
         (!names.is_empty()).then(|| {
             format!("The results of {} are not on disk. In view 6, W writes them.", listed(names))
         })
@@ -237,8 +237,8 @@ impl SweepView {
                 self.begin_typing(Setting::Folder, session);
             }
             _ => match self.catalogue.chosen_mut() {
-                Some(Entry::Sweep(sweep)) => sweep.act(action, pane, session)?,
-                Some(Entry::Advice(advice)) => advice.act(action, pane, session)?,
+                Some(Listed::Sweep(sweep)) => sweep.act(action, pane, session)?,
+                Some(Listed::Advice(advice)) => advice.act(action, pane, session)?,
                 None => {}
             },
         }
@@ -247,7 +247,7 @@ impl SweepView {
 
     fn begin_typing(&mut self, setting: Setting, session: &Session) {
         let suggested = self.catalogue.chosen().map(|entry| entry.text_of(setting, session));
-        let sweep = self.catalogue.chosen().and_then(Entry::as_sweep);
+        let sweep = self.catalogue.chosen().and_then(Listed::as_sweep);
         let completion = setting.completion(sweep, session.scenario().origin().resolve(""));
         let fresh =
             (setting, Input::suggesting(suggested.unwrap_or_default()).completing(completion));

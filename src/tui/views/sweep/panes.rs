@@ -5,14 +5,15 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::advising::Advice;
-use super::entry::{Catalogue, Entry};
+use super::catalogue::{Catalogue, Listed};
 use super::plot::decimals_for;
 use super::settings::Setting;
 use super::sweeping::Sweep;
 use crate::scenario::experiments::Experiment;
 use crate::scenario::{Origin, Scenario};
-use crate::sweep::recommend::Question;
-use crate::sweep::{Estimate, wording};
+use crate::statistics::Sample;
+use crate::sweep::recommend::Goal;
+use crate::sweep::wording;
 use crate::text::{fit, fixed, wrap};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
@@ -34,10 +35,10 @@ pub(super) fn list(pen: &mut Pen, area: Rect, catalogue: &Catalogue, session: &S
             (Some(status), ..) => {
                 status.fraction.map_or("…".to_owned(), |done| format!("{:.0}%", 100.0 * done))
             }
-            (_, Entry::Sweep(sweep), Some(stored)) if sweep.experiment == *stored => {
+            (_, Listed::Sweep(sweep), Some(stored)) if sweep.experiment == *stored => {
                 "stored".into()
             }
-            (_, Entry::Sweep(_), Some(_)) => "edited".into(),
+            (_, Listed::Sweep(_), Some(_)) => "edited".into(),
             _ => String::new(),
         };
         let mark = if entry.is_finished() { Span::styled("✓", theme::GOOD) } else { " ".into() };
@@ -54,7 +55,7 @@ pub(super) fn list(pen: &mut Pen, area: Rect, catalogue: &Catalogue, session: &S
 pub(super) fn settings(
     pen: &mut Pen,
     area: Rect,
-    entry: &Entry,
+    entry: &Listed,
     chosen: &Selection,
     session: &Session,
 ) {
@@ -120,7 +121,7 @@ pub(super) fn settings(
 }
 
 /// The command that does the same, once the scenario is saved.
-fn command(entry: &Entry, scenario: &Scenario) -> String {
+fn command(entry: &Listed, scenario: &Scenario) -> String {
     let quoted =
         |text: String| match text.chars().all(|c| c.is_alphanumeric() || "-_.,=/".contains(c)) {
             true => text,
@@ -128,10 +129,10 @@ fn command(entry: &Entry, scenario: &Scenario) -> String {
         };
     let flag = |name: &str, value: String| format!(" --{name} {}", quoted(value));
     let (name, flags) = match entry {
-        Entry::Sweep(sweep) if scenario.experiments().contains(&sweep.experiment) => {
+        Listed::Sweep(sweep) if scenario.experiments().contains(&sweep.experiment) => {
             ("sweep", flag("experiment", sweep.experiment.name.clone()))
         }
-        Entry::Sweep(sweep) => {
+        Listed::Sweep(sweep) => {
             let Experiment { vary, set, repeats, .. } = &sweep.experiment;
             let vary = vary.iter().map(|axis| {
                 flag("vary", format!("{}={}", axis.key, axis.typed_values().replace(", ", ",")))
@@ -140,15 +141,15 @@ fn command(entry: &Entry, scenario: &Scenario) -> String {
                 set.iter().map(|change| flag("set", format!("{}={}", change.key, change.value)));
             ("sweep", vary.chain(set).chain([flag("repeats", repeats.to_string())]).collect())
         }
-        Entry::Advice(advice) => {
+        Listed::Advice(advice) => {
             let targets = match advice.question {
-                Question::LargestK { max_loss, theta, .. } => {
+                Goal::LargestK { max_loss, theta, .. } => {
                     format!(
                         " --key {} --max-loss {max_loss} --theta {theta}",
                         advice.question.key()
                     )
                 }
-                Question::FewestAnswers { accuracy } => format!(" --target-accuracy {accuracy}"),
+                Goal::FewestAnswers { accuracy } => format!(" --target-accuracy {accuracy}"),
             };
             ("recommend", targets + &flag("repeats", advice.repeats.to_string()))
         }
@@ -182,7 +183,7 @@ pub(super) fn points(pen: &mut Pen, area: Rect, sweep: &Sweep) {
         columns.extend([Column::number(title, width), Column::text("± 95%", 8)]);
     }
     let decimals = decimals_for(measured.and_then(|(all, it)| all.estimate(it, 0)));
-    let figures = |estimate: Option<Estimate>| {
+    let figures = |estimate: Option<Sample>| {
         let margin = estimate.and_then(|it| it.margin()).map(|it| format!("± {it:.decimals$}"));
         [estimate.map(|it| fixed(it.mean, decimals)), margin].map(Option::unwrap_or_default)
     };

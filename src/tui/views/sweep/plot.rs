@@ -9,9 +9,10 @@ use super::sweeping::Sweep;
 use crate::error::Error;
 use crate::files::figure::{Panel, Ticks};
 use crate::progress::Status;
-use crate::sorting::sort_by_number;
-use crate::sweep::recommend::Question;
-use crate::sweep::{Against, Column, Estimate, Results, wording};
+use crate::statistics::Sample;
+use crate::statistics::sort_key;
+use crate::sweep::recommend::Goal;
+use crate::sweep::{Against, Column, Results, wording};
 use crate::text::{counted, fixed, percent, thousands, wrap};
 use crate::tui::look::theme;
 use crate::tui::session::Session;
@@ -74,7 +75,7 @@ pub(super) fn curves(pen: &mut Pen, area: Rect, sweep: &Sweep, session: &Session
         Against::Key => grid.axes[drawing.along].key.clone(),
         Against::Metric(metric) => metric,
     };
-    let cursor = stop.map(|stop| (stop.x.value, stop.y.mean));
+    let cursor = stop.map(|stop| (stop.x.estimate, stop.y.mean));
     chart(&Panel { x_label: across, ..panel }, cursor, "").draw(pen, inside);
 }
 
@@ -107,7 +108,7 @@ fn invite(
 }
 
 /// Enough decimals to show four digits of a mean of this size.
-pub(super) fn decimals_for(estimate: Option<Estimate>) -> usize {
+pub(super) fn decimals_for(estimate: Option<Sample>) -> usize {
     let size = estimate.map_or(0.0, |estimate| estimate.mean.abs()).max(1.0);
     3_usize.saturating_sub(size.log10() as usize)
 }
@@ -184,19 +185,20 @@ pub(super) fn advice(pen: &mut Pen, area: Rect, advice: &Advice, session: &Sessi
     for (panel, mut area) in panels.iter().zip(areas.iter().copied()) {
         pen.line(take_top(&mut area, 1), Span::styled(panel.y_label.as_str(), theme::STRONG));
         let mut marks = panel.series.iter().flat_map(|series| &series.marks);
-        let cursor = marks.find(|mark| mark.x.value == advice.selection.index as f64);
-        chart(panel, cursor.map(|mark| (mark.x.value, mark.y.value)), "target").draw(pen, area);
+        let cursor = marks.find(|mark| mark.x.estimate == advice.selection.index as f64);
+        chart(panel, cursor.map(|mark| (mark.x.estimate, mark.y.estimate)), "target")
+            .draw(pen, area);
     }
 }
 
-fn question(question: Question) -> String {
+fn question(question: Goal) -> String {
     match question {
-        Question::LargestK { max_loss, theta, .. } => format!(
+        Goal::LargestK { max_loss, theta, .. } => format!(
             "How large can {} be, if it may cost {:.1} points of accuracy and an attacker may gain θ = {theta}?",
             question.key(),
             100.0 * max_loss
         ),
-        Question::FewestAnswers { accuracy } => {
+        Goal::FewestAnswers { accuracy } => {
             format!("How few answers for each task give an accuracy of {}?", percent(accuracy))
         }
     }
@@ -228,7 +230,7 @@ fn chart(panel: &Panel, cursor: Option<(f64, f64)>, rule: &str) -> Chart {
     }
     let (formulas, measured): (Vec<_>, Vec<_>) = panel.series.iter().partition(|it| it.is_formula);
     let points = |series: &crate::files::figure::Series| -> Vec<_> {
-        series.marks.iter().map(|mark| (across(mark.x.value), mark.y.value)).collect()
+        series.marks.iter().map(|mark| (across(mark.x.estimate), mark.y.estimate)).collect()
     };
     for (index, formula) in formulas.iter().enumerate() {
         let is_named = formulas[..index].iter().any(|earlier| earlier.label == formula.label);
@@ -238,12 +240,12 @@ fn chart(panel: &Panel, cursor: Option<(f64, f64)>, rule: &str) -> Chart {
     }
     let mut measured: Vec<_> = measured.into_iter().enumerate().collect();
     // The vote is only there for comparison, so it goes underneath.
-    sort_by_number(&mut measured, |(_, series)| {
-        (series.label != wording::metric("vote_accuracy")).into()
+    measured.sort_by_cached_key(|(_, series)| {
+        sort_key((series.label != wording::metric("vote_accuracy")).into())
     });
     for (index, series) in measured {
         let (style, mark) = theme::series(index);
-        let bars = series.marks.iter().map(|it| (across(it.x.value), it.y.low, it.y.high));
+        let bars = series.marks.iter().map(|it| (across(it.x.estimate), it.y.low, it.y.high));
         let line = Series::line(&series.label, points(series), style).marked(mark);
         chart = chart.series([line.with_intervals(bars)]);
     }

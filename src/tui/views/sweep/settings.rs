@@ -7,7 +7,7 @@ use super::sweeping::Sweep;
 use crate::error::{Error, Result};
 use crate::scenario::experiments::{Axis, Change};
 use crate::sweep::Drawing;
-use crate::sweep::recommend::Question;
+use crate::sweep::recommend::Goal;
 use crate::text::closest;
 use crate::tui::widgets::Completion;
 
@@ -152,9 +152,9 @@ impl Setting {
             })
         };
         match (self, &mut question) {
-            (Self::MaxLoss, Question::LargestK { max_loss: target, .. })
-            | (Self::Theta, Question::LargestK { theta: target, .. })
-            | (Self::Accuracy, Question::FewestAnswers { accuracy: target }) => *target = share()?,
+            (Self::MaxLoss, Goal::LargestK { max_loss: target, .. })
+            | (Self::Theta, Goal::LargestK { theta: target, .. })
+            | (Self::Accuracy, Goal::FewestAnswers { accuracy: target }) => *target = share()?,
             _ => repeats = typed_repeats(text, 2)?,
         }
         if (question, repeats) != (advice.question, advice.repeats) {

@@ -1,6 +1,7 @@
 //! One experiment on screen: its runs as they come in, and what is chosen among them.
 
 use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver};
 
 use super::{Action, Pane, keeping};
 use crate::error::{Error, Result};
@@ -9,10 +10,11 @@ use crate::metrics::Metrics;
 use crate::progress::Status;
 use crate::scenario::Scenario;
 use crate::scenario::experiments::Experiment;
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
 use crate::sweep::folder::SweepFolder;
 use crate::sweep::{Against, Column, Drawing, Grid, Plan, Results, RunId, Shard};
-use crate::tui::jobs::{Job, Mailbox};
+use crate::tui::jobs::Job;
+use crate::tui::session::Profile;
 use crate::tui::session::{Session, Step, ViewId};
 use crate::tui::widgets::{Motion, Selection};
 
@@ -39,7 +41,7 @@ pub(super) struct Sweep {
     is_unkept: bool,
     was_stored_from_here: bool,
     results: Option<Results>,
-    running: Option<(Job<()>, Mailbox<Update>)>,
+    running: Option<(Job<()>, Receiver<Update>)>,
 }
 
 impl Sweep {
@@ -105,8 +107,8 @@ impl Sweep {
         if self.is_stale(&scenario) {
             self.results = None;
         }
-        let (earlier, updates) = (self.results.clone(), Mailbox::default());
-        let (kept_in, outbox) = (session.sweeps_folder.clone(), updates.clone());
+        let (earlier, (outbox, updates)) = (self.results.clone(), mpsc::channel());
+        let kept_in = session.sweeps_folder.clone();
         self.is_unkept = kept_in.is_none();
         let job = session.jobs.spawn(move |progress| {
             let results = match earlier {
@@ -118,12 +120,12 @@ impl Sweep {
                 plan.grid.runs().filter(|&run| !results.runs().has(run)).collect();
             let folder = kept_in.and_then(|sweeps| keeping::open(&sweeps, &results).ok());
             let mut journal = folder.as_ref().and_then(|folder| folder.journal().ok());
-            outbox.post(Update::Planned(results));
+            _ = outbox.send(Update::Planned(results));
             plan.measure(missing, progress, |run, metrics| {
                 if journal.as_mut().is_none_or(|journal| journal.record(run, &metrics).is_err()) {
-                    outbox.post(Update::Unkept);
+                    _ = outbox.send(Update::Unkept);
                 }
-                outbox.post(Update::Measured(run, metrics));
+                _ = outbox.send(Update::Measured(run, metrics));
                 Ok(())
             })
         });
@@ -133,11 +135,10 @@ impl Sweep {
     /// Takes its runs from a sweep's folder.
     pub fn load(&mut self, dir: PathBuf, base: Option<Scenario>, session: &Session) {
         let definition = base.map(|base| (base, self.experiment.clone()));
-        let updates = Mailbox::default();
-        let outbox = updates.clone();
+        let (outbox, updates) = mpsc::channel();
         let job = session.jobs.spawn(move |progress| {
             progress.begin("reading the runs", 0)?;
-            keeping::load(&dir, definition).map(|results| outbox.post(Update::Planned(results)))
+            keeping::load(&dir, definition).map(|results| _ = outbox.send(Update::Planned(results)))
         });
         (self.running, self.failure) = (Some((job, updates)), None);
     }
@@ -155,7 +156,7 @@ impl Sweep {
         let Some((job, updates)) = &self.running else { return };
         // Polled first, so that no update can arrive after the last look.
         let mut outcome = job.poll();
-        for update in updates.take() {
+        for update in Vec::from_iter(updates.try_iter()) {
             match (update, &mut self.results) {
                 (Update::Planned(results), slot) => {
                     // A folder's rows may name the varied files otherwise than its scenario does.
@@ -195,8 +196,8 @@ impl Sweep {
         let ours = results.columns().filter(|column| column.is_ours());
         let mut names: Vec<_> = ours.map(|column| results.metric_name(column).to_owned()).collect();
         let drawn = results.drawn_metrics();
-        sort_by_number(&mut names, |name| {
-            drawn.iter().position(|first| first == name).unwrap_or(drawn.len()) as f64
+        names.sort_by_cached_key(|name| {
+            sort_key(drawn.iter().position(|first| first == name).unwrap_or(drawn.len()) as f64)
         });
         names
     }
@@ -278,8 +279,8 @@ impl Sweep {
         };
         // Measures of privacy come first, since they are what accuracy is traded against.
         let mut metrics = self.metrics();
-        sort_by_number(&mut metrics, |name| {
-            (!["entropy_bits", "theta"].contains(&name.as_str())).into()
+        metrics.sort_by_cached_key(|name| {
+            sort_key((!["entropy_bits", "theta"].contains(&name.as_str())).into())
         });
         let choices = vary.iter().map(|axis| axis.key.clone()).chain(metrics).collect();
         self.experiment.against = neighbour(choices, shown, forward);
@@ -329,7 +330,11 @@ impl Sweep {
 }
 
 pub(super) fn show_run(session: &mut Session, scenario: Scenario, what: &str) {
-    let view = if scenario.is_clipping_only() { ViewId::Clipping } else { ViewId::Overview };
+    let view = if Profile::of(&scenario).is_all_in(ViewId::Clipping) {
+        ViewId::Clipping
+    } else {
+        ViewId::Overview
+    };
     let back = if scenario == *session.scenario() { "" } else { "; u undoes it" };
     session.apply(scenario);
     session.step(Step::End);

@@ -1,6 +1,6 @@
-use crate::pipeline::Cache;
 use crate::progress::Progress;
 use crate::report::measure;
+use crate::study::crowd::Cache;
 use crate::tui::tests::Bench;
 
 const SMALL: &str = "tasks.count = 30\nworkers.count = 15\nelm.enabled = false\n";

@@ -6,9 +6,10 @@ use strum::VariantArray;
 
 use super::roster::{Absence, Roster, place_in_crowd};
 use super::table::verdict_style;
-use crate::aggregate::decisions::{Interval, Verdict, WorkerRow};
-use crate::pipeline::Labelling;
+use crate::aggregate::decisions::{Verdict, WorkerRow};
 use crate::report::explanation::expected_confusion;
+use crate::statistics::Interval;
+use crate::study::crowd::Labelling;
 use crate::text::{counted, fit_id, percent};
 use crate::tui::look::theme;
 use crate::tui::widgets::{Chart, HeatMap, Pen, Series, take_top};

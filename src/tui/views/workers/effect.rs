@@ -4,9 +4,9 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 
 use crate::aggregate::Settings;
-use crate::pipeline::{Exclusion, Labeller, Labelling, Screening};
-use crate::pipeline::{Prepared, Run};
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
+use crate::study::crowd::{Exclusion, Labeller, Labelling, Screening};
+use crate::study::crowd::{Prepared, Run};
 use crate::text::{counted, percent};
 use crate::tui::jobs::{Derived, Jobs, Same};
 use crate::tui::look::theme;
@@ -51,8 +51,8 @@ impl EffectPane {
             let only_short =
                 effect.short.iter().filter(|task| effect.changed.binary_search(task).is_err());
             let mut tasks: Vec<_> = effect.changed.iter().chain(only_short).copied().collect();
-            sort_by_number(&mut tasks[effect.changed.len()..], |&task| {
-                after.answers().range(task as usize).len() as f64
+            tasks[effect.changed.len()..].sort_by_cached_key(|&task| {
+                sort_key(after.answers().range(task as usize).len() as f64)
             });
             Ok((effect, tasks))
         });

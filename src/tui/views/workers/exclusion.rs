@@ -18,9 +18,7 @@ pub(super) fn save(
     roster: &Roster,
     session: &mut Session,
 ) -> bool {
-    let mut inputs = session.scenario().data_files();
-    inputs.extend(session.scenario().origin().file().map(Path::to_owned));
-    if let Err(error) = output::protect_inputs(path, &inputs) {
+    if let Err(error) = output::protect_inputs(path, &session.scenario().inputs()) {
         session.complain(error);
         return false;
     }
@@ -35,7 +33,7 @@ pub(super) fn save(
         excluded.map(|worker| (roster.name(worker), roster.reason(worker))).collect();
     let outcome = output::save(path, |out| {
         let rows = rows.iter().map(|(name, reason)| (*name, reason.as_str()));
-        write_worker_list(&mut Csv::new(out, false), rows)
+        Csv::write(out, false, |csv| write_worker_list(csv, rows))
     });
     let (is_saved, workers) = (outcome.is_ok(), counted(rows.len(), "worker"));
     tell(outcome, format!("wrote {workers}; repeat with --exclude-workers {name}"), session);

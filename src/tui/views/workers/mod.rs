@@ -25,7 +25,7 @@ pub(super) use tasks::DoubtsPane;
 
 use super::{View, waiting};
 use crate::aggregate::decisions::Verdict;
-use crate::pipeline::Run;
+use crate::study::crowd::Run;
 use crate::tui::jobs::Derived;
 use crate::tui::keys::Key::{self, Char, Enter, Esc, Left, Right};
 use crate::tui::keys::{Binding, bind};
@@ -174,7 +174,7 @@ impl View for WorkersView {
     }
 
     fn offers(_: Action, session: &Session) -> bool {
-        session.scenario().has_crowd()
+        session.profile().has_run()
     }
 
     fn remember(&self) -> Value {

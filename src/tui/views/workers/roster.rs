@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::is_found;
 use crate::aggregate::decisions::{Verdict, WorkerReport, WorkerRow, krippendorff_alpha};
 use crate::error::Result;
-use crate::pipeline::Labelling;
-use crate::pipeline::Run;
 use crate::progress::Progress;
-use crate::sorting::sort_by_number;
+use crate::statistics::sort_key;
+use crate::study::crowd::Labelling;
+use crate::study::crowd::Run;
 
 const MOST_POINTS: usize = 1_000;
 
@@ -141,7 +141,9 @@ impl Roster {
             keyed.reverse();
         }
         let sign = if *is_reversed { -1.0 } else { 1.0 };
-        sort_by_number(&mut keyed, |row| row.0.map_or(f64::INFINITY, |figure| sign * figure));
+        keyed.sort_by_cached_key(|row| {
+            sort_key(row.0.map_or(f64::INFINITY, |figure| sign * figure))
+        });
         roster.rows = keyed.into_iter().map(|entry| entry.1).collect();
         Ok(roster)
     }

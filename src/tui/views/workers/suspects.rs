@@ -4,7 +4,7 @@ use ratatui::layout::{Margin, Rect};
 
 use super::roster::{Order, Roster, Sort};
 use crate::aggregate::decisions::Verdict;
-use crate::pipeline::Run;
+use crate::study::crowd::Run;
 use crate::text::thousands;
 use crate::tui::jobs::Derived;
 use crate::tui::look::theme;

@@ -7,7 +7,8 @@ use ratatui::text::Span;
 use strum::VariantArray;
 
 use super::roster::{Roster, Sort};
-use crate::aggregate::decisions::{Interval, Verdict};
+use crate::aggregate::decisions::Verdict;
+use crate::statistics::Interval;
 use crate::text::{counted, fixed, thousands};
 use crate::tui::look::theme;
 use crate::tui::widgets::{Column, Pen, Selection};

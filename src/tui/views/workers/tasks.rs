@@ -6,8 +6,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::is_found;
 use crate::aggregate::decisions::{Doubts, votes};
-use crate::pipeline::Run;
 use crate::records::Answer;
+use crate::study::crowd::Run;
 use crate::text::{counted, thousands};
 use crate::tui::jobs::{Derived, Jobs};
 use crate::tui::look::theme;

@@ -1,0 +1,157 @@
+//! A finished study as a folder of files.
+
+use std::io;
+use std::path::Path;
+
+use super::comparison::Comparison;
+use super::parts::Parts;
+use super::review::TopUp;
+use crate::error::Result;
+use crate::files::Remarks;
+use crate::files::output::{Csv, Folder, save_folder};
+use crate::metrics::{Metrics, Name};
+use crate::progress::Progress;
+use crate::scenario::Scenario;
+use crate::study::crowd::{Labelling, Labels, Run};
+use crate::study::{Findings, Outcome};
+use crate::text::counted;
+
+/// The tables that only some studies write.
+#[rustfmt::skip]
+const SOMETIMES_WRITTEN: &[&str] = &[
+    "labels.csv", "answers.csv", "truth.csv", "screening.csv", "task_positions.csv",
+    "worker_positions.csv", "worker_cloaks.csv", "visits.csv", "elm.csv", "roc.csv", "activity.csv",
+    "spammers.csv", "windows.csv", "aggregators.csv", "abilities.csv", "protocols.csv",
+    "pinned.toml", "comparison.csv", "top-up.csv", "upload.csv",
+];
+
+/// What the user may ask for beside a study's own files.
+#[derive(Default)]
+pub(crate) struct Extras {
+    /// Turns off the guard against formulas.
+    pub verbatim: bool,
+    /// Writes a release as GeoJSON.
+    pub geojson: bool,
+    /// How many of the most doubtful tasks to list.
+    pub relabel: Option<usize>,
+    /// How many random tasks to list.
+    pub audit: Option<usize>,
+    /// The confidence to buy more answers for, and the most answers that a task may have.
+    pub top_up: Option<(f64, usize)>,
+    /// A run to compare with.
+    pub pinned: Option<Run>,
+}
+
+impl Extras {
+    pub fn top_up<'a>(&self, labelling: &'a Labelling) -> Option<TopUp<'a>> {
+        self.top_up.map(|(confidence, most)| labelling.top_up(confidence, most))
+    }
+}
+
+pub(crate) struct Saved {
+    /// What `summary.json` holds.
+    pub summary: Metrics,
+    pub remarks: Remarks,
+}
+
+impl Outcome {
+    /// Writes every file of the study to the folder at `path`.
+    pub fn save(&self, path: &Path, extras: &Extras, progress: &Progress) -> Result<Saved> {
+        let (inputs, mut summary) = (self.scenario.inputs(), self.metrics());
+        let mut tables = |write: &dyn Fn(&mut Folder) -> Result<Metrics>| {
+            save_folder(path, &inputs, extras.verbatim, |folder| {
+                folder.sometimes_has(SOMETIMES_WRITTEN);
+                write_resolved(&self.scenario, (folder, path), "resolved.toml")?;
+                summary.merge(&write(folder)?);
+                folder.summary(&summary)
+            })
+        };
+        let no_more = |()| Metrics::default();
+        let remarks = match &self.findings {
+            Findings::Labels(labels, clipping) => tables(&|folder| {
+                clipping.iter().try_for_each(|study| study.write(folder))?;
+                labels.write((folder, path), extras, progress)
+            }),
+            Findings::Scores(detection) => tables(&|folder| detection.write(folder).map(no_more)),
+            Findings::Clipping(study) => tables(&|folder| study.write(folder).map(no_more)),
+            Findings::Results(study) => tables(&|folder| study.write(folder).map(no_more)),
+            Findings::Release(release) => {
+                release.save(path, &inputs, &summary, extras.geojson, extras.verbatim)
+            }
+            Findings::Photos(quote) => {
+                let clipped = quote.cut(path, progress)?;
+                // The quote's counts come from a trial deal.
+                summary.set(Name::Mosaics, clipped.workload.mosaics);
+                summary.set(Name::Batches, clipped.workload.batches);
+                save_folder(path, &inputs, false, |folder| folder.summary(&summary))?;
+                let written = match quote.settings.photos.instruction {
+                    Some(_) => counted(clipped.workload.batches, "page"),
+                    None => counted(clipped.workload.mosaics, "mosaic"),
+                };
+                let note =
+                    format!("wrote {written} to {}; keep its manifest.csv private", path.display());
+                Ok(Remarks { notes: vec![note], warnings: clipped.warnings(), tries: Vec::new() })
+            }
+        }?;
+        Ok(Saved { summary, remarks })
+    }
+}
+
+/// Every default is written out, so that the file gives the same result in a later release.
+fn write_resolved(
+    scenario: &Scenario,
+    (folder, path): (&mut Folder, &Path),
+    name: &str,
+) -> Result<()> {
+    let text = scenario.resolved()?.moved_to(&path.join(name))?.to_toml();
+    folder.file(name, |file| {
+        writeln!(file, "# Run by crowdveil {}.\n{text}", env!("CARGO_PKG_VERSION"))
+    })
+}
+
+impl Labels {
+    pub fn write_labels(&self, csv: &mut Csv) -> io::Result<()> {
+        match self.only() {
+            Some(run) => run.labelling().write_labels(csv),
+            None => Parts(&self.labellings()).write_labels(csv),
+        }
+    }
+
+    /// Returns the metrics that only writing works out.
+    fn write(
+        &self,
+        (folder, path): (&mut Folder, &Path),
+        extras: &Extras,
+        progress: &Progress,
+    ) -> Result<Metrics> {
+        let Some(run) = self.only() else {
+            return Parts(&self.labellings()).write(folder, progress);
+        };
+        let labelling = run.labelling();
+        run.write(folder, progress)?;
+        self.exclusions[0].iter().try_for_each(|exclusion| exclusion.write(folder))?;
+        self.ablation.iter().try_for_each(|ablation| ablation.write(folder))?;
+        let mut metrics = match run.scenario().study().answers() {
+            Some(_) => labelling.verdict_metrics(progress)?,
+            None => Metrics::default(),
+        };
+        if let Some(count) = extras.relabel {
+            folder.csv("relabel.csv", |csv| labelling.write_relabel(csv, count))?;
+        }
+        if let Some(count) = extras.audit {
+            folder.csv("audit.csv", |csv| labelling.write_audit(csv, count))?;
+        }
+        if let Some(top_up) = extras.top_up(labelling) {
+            folder.csv("top-up.csv", |csv| top_up.write_plan(csv))?;
+            // Workers must see the inputs as they were, so no cell is guarded.
+            folder
+                .file("upload.csv", |out| Csv::write(out, true, |csv| top_up.write_upload(csv)))?;
+            metrics.merge(&top_up.metrics());
+        }
+        if let Some(pinned) = &extras.pinned {
+            write_resolved(pinned.scenario(), (folder, path), "pinned.toml")?;
+            Comparison { pinned, current: run }.write(folder)?;
+        }
+        Ok(metrics)
+    }
+}

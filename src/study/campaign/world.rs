@@ -1,0 +1,131 @@
+//! The world of a scenario: generated, with the places and details of any point files laid over it.
+
+use super::places::map_around;
+use crate::crowd::world::{HOURS_IN_DAY, Hidden, Hours, World, generate};
+use crate::error::{Error, Result};
+use crate::files::points::{AxisOptions, PointFile, PointTable};
+use crate::files::table::ReadOptions;
+use crate::geo::{Point, Projection, Rect};
+use crate::progress::Progress;
+use crate::records::Names;
+use crate::scenario::Scenario;
+use crate::scenario::sections::crowd::{SIMULATED_TASKS, SIMULATED_WORKERS};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Terrain {
+    pub world: World,
+    pub hidden: Hidden,
+    /// What was read from files, and how.
+    pub notes: Vec<String>,
+}
+
+/// Depends on the seed, `[map]`, `[tasks]`, `[workers]` and `spammers.ratio`.
+pub(crate) fn build_world(scenario: &Scenario, progress: &Progress) -> Result<Terrain> {
+    let settings = scenario.settings();
+    let open = |path: &Option<String>| {
+        path.as_deref().map(|path| open(scenario, path, progress)).transpose()
+    };
+    let mut tasks = open(&settings.tasks.file)?;
+    let mut workers = open(&settings.workers.file)?;
+    progress.begin("building the world", 0)?;
+
+    let mut params = settings.world_params();
+    params.tasks = tasks.as_ref().map_or(params.tasks, |file| file.points.len());
+    params.workers = workers.as_ref().map_or(params.workers, |file| file.points.len());
+    let checks = [
+        ("tasks.file", SIMULATED_TASKS.check(params.tasks, "use fewer places")),
+        ("workers.file", SIMULATED_WORKERS.check(params.workers, "use fewer workers")),
+        ("assignment.method", settings.assign_params().check_size(params.tasks, params.workers)),
+    ];
+    for (key, check) in checks {
+        check.map_err(|error| scenario.blame(key, error))?;
+    }
+    let files = &mut tasks.iter_mut().chain(&mut workers).collect::<Vec<_>>();
+    let bounds = onto_one_plane(files).map_err(|error| scenario.blame("workers.file", error))?;
+    params.bounds = bounds.unwrap_or(params.bounds);
+
+    let (mut world, hidden) = generate(&params, settings.general.seed);
+    if let Some(file) = &mut tasks {
+        place_tasks(&mut world, file)?;
+    }
+    if let Some(file) = &mut workers {
+        place_workers(&mut world, file)?;
+    }
+    let notes = tasks
+        .into_iter()
+        .chain(workers)
+        .flat_map(|file| [file.notes, file.warnings].concat())
+        .collect();
+    Ok(Terrain { world, hidden, notes })
+}
+
+fn open(scenario: &Scenario, path: &str, progress: &Progress) -> Result<PointFile> {
+    let sheet =
+        PointTable::open(&scenario.origin().resolve(path), &ReadOptions::default(), progress)?;
+    PointFile::read(sheet, &AxisOptions::default())
+}
+
+/// Turns the files' points into kilometres on one plane, and returns the map around them.
+fn onto_one_plane(files: &mut [&mut PointFile]) -> Result<Option<Rect>> {
+    if let [tasks, workers] = files {
+        let shared = tasks.units.beside(workers.units).zip(workers.units.beside(tasks.units));
+        (tasks.units, workers.units) = shared.ok_or_else(|| {
+            let [tasks, workers] = [tasks.units.name(), workers.units.name()];
+            Error::new(format!("the tasks are in {tasks} and the workers in {workers}"))
+                .with_remedy("give both files the headers lon and lat, or both x_km and y_km")
+        })?;
+    }
+    let in_degrees = files.iter().any(|file| file.units.is_degrees());
+    let all: Vec<_> = files.iter().flat_map(|file| file.points.iter().copied()).collect();
+    for file in files.iter_mut() {
+        let projection = Projection::fit(file.units, &all);
+        file.points.iter_mut().for_each(|point| *point = projection.project(*point));
+    }
+    let Some(tight) = Rect::around(files.iter().flat_map(|file| file.points.iter().copied()))
+    else {
+        return Ok(None);
+    };
+    let bounds = map_around(tight);
+    // Kilometres from the equator would mean nothing to a reader, so degrees start at the corner.
+    let origin = if in_degrees { bounds.min } else { Point::default() };
+    let shift = |point: Point| Point::new(point.x - origin.x, point.y - origin.y);
+    files.iter_mut().flat_map(|file| &mut file.points).for_each(|point| *point = shift(*point));
+    Ok(Some(Rect { min: shift(bounds.min), max: shift(bounds.max) }))
+}
+
+/// The names, and the row of each in their order, so that the order of the rows does not matter.
+fn named_rows(file: &PointFile, kind: &str) -> Result<(Names, Vec<usize>)> {
+    let mut rows: Vec<_> = (0..file.points.len()).collect();
+    let Some(ids) = file.distinct_ids(kind)? else {
+        return Ok((Names::numbered(&kind[..1], rows.len()), rows));
+    };
+    let names = Names::collect(ids.iter().map(String::as_str));
+    rows.sort_by_cached_key(|&row| names.find(&ids[row]));
+    Ok((names, rows))
+}
+
+/// A task keeps the hours and the reward that were drawn for it where the file gives none.
+fn place_tasks(world: &mut World, file: &mut PointFile) -> Result<()> {
+    let (details, (names, rows)) = (file.task_details()?, named_rows(file, "task")?);
+    world.task_names = names.into();
+    for (task, row) in world.tasks.iter_mut().zip(rows) {
+        task.place = file.points[row];
+        task.open = details[row].hours.map_or(task.open, |(start, end)| Hours { start, end });
+        task.reward = details[row].reward.unwrap_or(task.reward);
+    }
+    Ok(())
+}
+
+/// A worker with no hours is free all day, so that no invented shift limits a real crowd.
+fn place_workers(world: &mut World, file: &mut PointFile) -> Result<()> {
+    let (details, (names, rows)) = (file.worker_details()?, named_rows(file, "worker")?);
+    world.worker_names = names.into();
+    for (worker, row) in world.workers.iter_mut().zip(rows) {
+        let (start, end) = details[row].hours.unwrap_or((0.0, HOURS_IN_DAY));
+        worker.place = file.points[row];
+        worker.shift = Hours { start, end };
+        worker.reach_km = details[row].reach_km.unwrap_or(worker.reach_km);
+        worker.capacity = details[row].capacity.unwrap_or(worker.capacity);
+    }
+    Ok(())
+}

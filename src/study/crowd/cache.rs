@@ -1,0 +1,93 @@
+//! Keeps finished stages, so that a change reruns only what comes after it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{AnswerCloaks, Attacks, Detection, Labelling, Screening};
+use crate::aggregate::{self, decisions::Verdict};
+use crate::error::Result;
+use crate::scenario::sections::em::EmSection;
+use crate::scenario::{AnswerSource, Field, LogSource, Scenario, Value};
+use crate::study::campaign::{Behaviour, Campaign, Truth};
+
+/// The parts of a run that are worth keeping.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    /// The answers, simulated or read.
+    Campaign,
+    AnswerCloaks,
+    Detection,
+    /// Dropping answers by the location check.
+    Screening,
+}
+
+/// The one stage that a key is an input of. A key that is not listed counts as the earliest's,
+/// which can waste time but never shows a stale result.
+fn stage_of(field: &Field) -> Option<Stage> {
+    match (field.section, field.name) {
+        ("", "name" | "description")
+        | ("em" | "clipping", _)
+        | ("answers", "excluded" | "exclude_workers" | "checks") => None,
+        ("elm", "threshold" | "drop") => None,
+        ("privacy", "check") => Some(Stage::Screening),
+        (
+            "privacy",
+            "k" | "k_counts" | "check_radius_m" | "theta" | "top_speed_kmh" | "time_bucket",
+        ) => Some(Stage::AnswerCloaks),
+
+        ("elm", _) | ("spammers", "disguise") => Some(Stage::Detection),
+        _ => Some(Stage::Campaign),
+    }
+}
+
+/// Everything that some stages depend on.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Inputs {
+    values: Vec<Value>,
+    /// Where the scenario's paths lead from.
+    folder: PathBuf,
+}
+
+impl Inputs {
+    pub fn of(scenario: &Scenario, stages: &[Stage]) -> Self {
+        let matters = |field| stage_of(field).is_some_and(|stage| stages.contains(&stage));
+        let values =
+            scenario.entries().filter(|entry| matters(entry.0)).map(|entry| entry.1.clone());
+        Self { values: values.collect(), folder: scenario.origin().resolve("") }
+    }
+}
+
+/// The latest result of each stage. It can be shared between threads.
+#[derive(Default)]
+pub(crate) struct Cache {
+    pub(super) files: Memo<AnswerSource, (Arc<Campaign>, Arc<Truth>)>,
+    pub(super) logs: Memo<LogSource, Behaviour>,
+    pub(super) campaigns: Memo<Inputs, (Arc<Campaign>, Arc<Truth>)>,
+    pub(super) cloaks: Memo<Inputs, (Arc<AnswerCloaks>, Arc<Attacks>)>,
+    /// A method's settings count only where its verdicts may be the ELM's labels.
+    pub(super) detections: Memo<(Inputs, Option<EmSection>), Option<Arc<Detection>>>,
+    pub(super) verdicts: Memo<(Inputs, aggregate::Settings), Vec<Verdict>>,
+    pub(super) clean: Memo<(Inputs, aggregate::Settings, Vec<u32>), Labelling>,
+    pub(super) screenings: Memo<Inputs, Screening>,
+}
+
+pub(super) struct Memo<K, V>(Mutex<Option<(K, Arc<V>)>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: PartialEq, V> Memo<K, V> {
+    /// The lock is not held during `make`, so a stale job never holds up a fresh one.
+    pub fn get_or(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+        let latest = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, value)) = latest().as_ref().filter(|entry| entry.0 == key) {
+            return Ok(value.clone());
+        }
+        let value = Arc::new(make()?);
+        *latest() = Some((key, value.clone()));
+        Ok(value)
+    }
+}

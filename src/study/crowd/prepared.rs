@@ -1,0 +1,182 @@
+//! Every stage before aggregation: the campaign, its cloaks, the ELM and the screening.
+
+use std::sync::Arc;
+
+use super::attacks::attack;
+use super::{
+    AnswerCloaks, Attacks, Cache, Detection, ExclusionList, Inputs, Labeller, Labelling, Screening,
+    Stage, detect,
+};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::scenario::{Crowd, Scenario, Study};
+use crate::study::campaign::{self, Campaign, Places, Truth};
+
+/// It stays the same from one iteration to the next.
+#[derive(Debug)]
+pub(crate) struct Prepared {
+    pub scenario: Scenario,
+    pub screening: Arc<Screening>,
+    pub detection: Option<Arc<Detection>>,
+    /// By worker of the campaign, whether the ELM drops their answers. `None` if it drops nobody's.
+    pub flagged: Option<Vec<bool>>,
+    pub exclusions: ExclusionList,
+    /// Under a stress test, the labels of the real answers alone, unchecked.
+    pub clean: Option<Arc<Labelling>>,
+    cloaks: Option<Arc<(Arc<AnswerCloaks>, Arc<Attacks>)>>,
+}
+
+/// A campaign that has places, with what hides its answers and what attackers make of that.
+#[derive(Clone, Copy)]
+pub(crate) struct Location<'a> {
+    pub campaign: &'a Campaign,
+    pub truth: &'a Truth,
+    pub places: &'a Places,
+    pub answers: &'a Arc<AnswerCloaks>,
+    pub attacks: &'a Attacks,
+}
+
+impl Prepared {
+    pub fn new(scenario: &Scenario, cache: &Cache, progress: &Progress) -> Result<Self> {
+        let Some(source) = scenario.study().answers() else {
+            let inputs = Inputs::of(scenario, &[Stage::Campaign]);
+            let made = cache
+                .campaigns
+                .get_or(inputs, || campaign::simulate(scenario, progress).map(shared))?;
+            let exclusions = ExclusionList::read(scenario, made.0.answers.workers())?;
+            return Ok(Self {
+                exclusions,
+                ..Self::of(scenario, made.0.clone(), made.1.clone(), cache, progress)?
+            });
+        };
+        let read =
+            cache.files.get_or(source.clone(), || campaign::read(source, progress).map(shared))?;
+
+        Self::of_read(scenario, read.0.clone(), read.1.clone(), cache, progress)
+    }
+
+    /// As [`Self::of`], for a campaign that was read, to which `[stress]` has yet to add its spammers.
+    pub fn of_read(
+        scenario: &Scenario,
+        real: Arc<Campaign>,
+        truth: Arc<Truth>,
+        cache: &Cache,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let settings = scenario.settings();
+        let (campaign, stressed_truth) = match settings.stress.params() {
+            None => (real.clone(), truth.clone()),
+            Some(params) => Arc::unwrap_or_clone(cache.campaigns.get_or(
+                Inputs::of(scenario, &[Stage::Campaign]),
+                || {
+                    let stressed = campaign::stress(&real, &truth, &params, settings.general.seed);
+                    stressed.map(shared).map_err(|error| scenario.blame("stress.share", error))
+                },
+            )?),
+        };
+        let exclusions = ExclusionList::read(scenario, real.answers.workers())?;
+        let label_untouched = || {
+            let (method, excluded) =
+                (real.method(settings)?, exclusions.among(real.answers.workers()));
+            let inputs =
+                (Inputs::of(scenario, &[Stage::Campaign]), method.clone(), excluded.clone());
+            cache.clean.get_or(inputs, || {
+                Labeller::new(Screening::open(real, truth).into(), &method, &excluded, progress)?
+                    .finish_unscored(progress)
+            })
+        };
+        let clean = scenario.has_section("stress").then(label_untouched).transpose()?;
+        Ok(Self {
+            clean,
+            exclusions,
+            ..Self::of(scenario, campaign, stressed_truth, cache, progress)?
+        })
+    }
+
+    /// Takes a campaign that was made as `scenario` says through the stages that it has the data for.
+    fn of(
+        scenario: &Scenario,
+        campaign: Arc<Campaign>,
+        truth: Arc<Truth>,
+        cache: &Cache,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let settings = scenario.settings();
+        let cloak = |places| {
+            cache.cloaks.get_or(
+                Inputs::of(scenario, &[Stage::Campaign, Stage::AnswerCloaks]),
+                || {
+                    let cloaks = AnswerCloaks::new(&campaign, places, settings, progress)?;
+                    let attacks = attack(&campaign, &truth, &cloaks, settings, progress)?;
+                    Ok((cloaks.into(), attacks.into()))
+                },
+            )
+        };
+        let cloaks = campaign.places.as_ref().map(cloak).transpose()?;
+        // Until the user asks for it, the ELM on real answers changes nothing, and can wait for a view.
+        let elm = &settings.elm;
+        let is_simulated = *scenario.study() == Study::Crowd(Crowd::Simulated);
+        let is_asked = is_simulated || elm.activity.is_some() || elm.has_examples() || elm.drop;
+        let open = Screening::open(campaign.clone(), truth.clone());
+        let detection =
+            is_asked.then(|| detect(scenario, Some(&open), cache, progress)).transpose()?.flatten();
+        // A log is of other people than a simulated crowd, whatever their names.
+        let drops = elm.drop && !(is_simulated && elm.activity.is_some());
+        let flagged = detection
+            .as_ref()
+            .filter(|_| drops)
+            .map(|found| found.flags_for(campaign.answers.workers()));
+        let stages = [Stage::Campaign, Stage::AnswerCloaks, Stage::Screening];
+        let screening = cache.screenings.get_or(Inputs::of(scenario, &stages), || {
+            let passes = cloaks
+                .as_ref()
+                .and_then(|cloaks| cloaks.0.kept_by(settings.privacy.check, &campaign));
+            Ok(Screening { passes, ..open })
+        })?;
+        Ok(Self {
+            scenario: scenario.clone(),
+            screening,
+            detection,
+            flagged,
+            exclusions: ExclusionList::default(),
+            clean: None,
+            cloaks,
+        })
+    }
+
+    pub fn campaign(&self) -> &Campaign {
+        &self.screening.campaign
+    }
+
+    pub fn truth(&self) -> &Truth {
+        &self.screening.truth
+    }
+
+    pub fn location(&self) -> Option<Location<'_>> {
+        let (answers, attacks) = self.cloaks.as_deref()?;
+        let (campaign, truth) = (self.campaign(), self.truth());
+        Some(Location { campaign, truth, places: &answers.places, answers, attacks })
+    }
+
+    pub fn is_flagged(&self, worker: usize) -> bool {
+        self.flagged.as_ref().is_some_and(|flagged| flagged[worker])
+    }
+
+    /// The scenario's method at iteration 0, without the workers that the user or the ELM excludes.
+    pub fn labeller(&self, progress: &Progress) -> Result<Labeller> {
+        let workers = self.campaign().answers.workers();
+        let listed = self.exclusions.among(workers);
+        let is_out = |worker: &u32| {
+            self.is_flagged(*worker as usize) || listed.binary_search(worker).is_ok()
+        };
+        let excluded: Vec<_> = (0..workers.len() as u32).filter(is_out).collect();
+        let method = self.campaign().method(self.scenario.settings())?;
+        let mut labeller = Labeller::new(self.screening.clone(), &method, &excluded, progress)?;
+        labeller.checks = self.scenario.checks_file();
+        Ok(labeller)
+    }
+}
+
+fn shared((campaign, truth): (Campaign, Truth)) -> (Arc<Campaign>, Arc<Truth>) {
+    (campaign.into(), truth.into())
+}

@@ -1,0 +1,329 @@
+//! Trains the ELM, and scores a crowd with it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Basis, Detection, Scored};
+use crate::error::{Error, Result};
+use crate::files::Remarks;
+use crate::files::activity::read_spammer_labels;
+use crate::files::model::read_model;
+use crate::files::table::Table;
+use crate::progress::Progress;
+use crate::records::Names;
+use crate::scenario::Scenario;
+use crate::spam::{Elm, ElmParams, FeatureSet, Features, Model, Signal, cross_validate};
+use crate::study::campaign::{Behaviour, Log, SimulatedDay, Truth};
+use crate::text::{counted, listed};
+
+/// A fold's training workers need one of each kind, and its held-out workers another.
+pub(crate) const FEWEST_OF_A_KIND: usize = 2;
+/// With fewer of a kind than this, the cross-validated figures are rough.
+const FEW_OF_A_KIND: usize = 10;
+/// In standard deviations of the training crowd.
+const FAR_FROM_TRAINING: f64 = 2.0;
+
+/// A drawn training crowd has this size whatever the scenario's. Half are spammers, even if it has none.
+const TRAINING_WORKERS: usize = 2_048;
+
+/// For some workers by name, the labels to use until the user has given enough.
+pub(crate) type StandIns<'a> = &'a dyn Fn(&Names) -> Result<Vec<Option<bool>>>;
+
+fn is_enough(labels: &[Option<bool>]) -> bool {
+    [true, false].iter().all(|&kind| {
+        labels.iter().filter(|&&label| label == Some(kind)).count() >= FEWEST_OF_A_KIND
+    })
+}
+
+/// A warning if most of a batch lies where few of the model's training workers did.
+fn unlike_training(model: &Model, features: &Features) -> Option<String> {
+    let shift = model.elm.layer.shift(features);
+    (shift > FAR_FROM_TRAINING && features.values.len() >= FEW_OF_A_KIND * features.width).then(
+        || {
+            format!(
+                "this batch is unlike the one that the model learnt from: its typical worker is \
+             {shift:.1} standard deviations from that one's. If the tasks are quicker or slower, \
+             the scores mean little; train on this batch with `elm.labels`"
+            )
+        },
+    )
+}
+
+/// What the ELM learns from, and how.
+#[derive(Debug, Clone)]
+pub(crate) struct Training {
+    /// Known spammers in a log: to train on, or with `model` only to score it.
+    pub labels: Option<PathBuf>,
+    pub label_column: Option<String>,
+    /// Workers by name, and whether each is a spammer. They overrule `labels`.
+    pub marks: Vec<(String, bool)>,
+    /// A saved model, and its file.
+    pub model: Option<(Model, PathBuf)>,
+    /// A saved model has its own.
+    pub features: FeatureSet,
+    pub params: ElmParams,
+    pub folds: usize,
+    pub threshold: f64,
+}
+
+impl Training {
+    pub fn of(scenario: &Scenario) -> Result<Self> {
+        let (settings, resolve) =
+            (scenario.settings(), |path: &String| scenario.origin().resolve(path));
+        let section = &settings.elm;
+        let model = section.model.as_ref().filter(|_| scenario.activity().is_some());
+        let marked = [(&section.spammers, true), (&section.honest, false)];
+        Ok(Self {
+            labels: section.labels.as_ref().map(resolve),
+            label_column: section.label_column.clone(),
+            marks: marked
+                .iter()
+                .flat_map(|&(names, mark)| names.iter().map(move |name| (name.clone(), mark)))
+                .collect(),
+            model: model
+                .map(resolve)
+                .map(|path| read_model(&path).map(|model| (model, path)))
+                .transpose()?,
+            features: section.features,
+            params: section.params(settings.general.seed),
+            folds: section.folds,
+            threshold: section.threshold,
+        })
+    }
+
+    /// Scores every worker from their events alone. `truth` only measures the scores.
+    /// Without `stand_ins`, too few labels are an error.
+    pub fn run(
+        &self,
+        behaviour: Arc<Behaviour>,
+        truth: &Truth,
+        stand_ins: Option<StandIns>,
+        progress: &Progress,
+    ) -> Result<Detection> {
+        match &*behaviour {
+            Behaviour::Logged(log) => self.on_marks(&behaviour, log, stand_ins, progress),
+            Behaviour::Drawn(day) => self.on_training_crowd(&behaviour, day, truth, progress),
+        }
+    }
+
+    fn on_training_crowd(
+        &self,
+        behaviour: &Arc<Behaviour>,
+        day: &SimulatedDay,
+        truth: &Truth,
+        progress: &Progress,
+    ) -> Result<Detection> {
+        let (set, workers) = (self.features, behaviour.workers().clone());
+        let spammer: Vec<_> = (0..TRAINING_WORKERS).map(|trainee| trainee % 2 == 0).collect();
+        let history = |trainee| day.trainee_history(trainee, spammer[trainee]);
+        let examples = Features::of(set, TRAINING_WORKERS, history, progress)?;
+        let elm = Elm::train(&examples, &spammer, &self.params, progress)?;
+        let scores = elm.score(&Features::of(
+            set,
+            workers.len(),
+            |worker| behaviour.history(worker),
+            progress,
+        )?);
+        let labels: Vec<_> = (0..workers.len()).map(|worker| truth.is_spammer(worker)).collect();
+        Ok(Detection {
+            workers,
+            training: Scored { scores: elm.score(&examples), spammer },
+            unseen: Scored::of_known(&scores, &labels),
+            scores,
+            marks: labels.clone(),
+            labels,
+            threshold: self.threshold,
+            basis: Basis::TrainingCrowd,
+            model: Some(Model { features: set, signals: Vec::new(), elm }),
+            remarks: Remarks::default(),
+            behaviour: behaviour.clone(),
+        })
+    }
+
+    fn on_marks(
+        &self,
+        behaviour: &Arc<Behaviour>,
+        log: &Log,
+        stand_ins: Option<StandIns>,
+        progress: &Progress,
+    ) -> Result<Detection> {
+        let saved = self.model.as_ref().map(|saved| saved.0.clone());
+        let (activity, mut remarks) = (&log.activity, log.remarks.clone());
+        let marks = self.read_marks(log, &mut remarks, progress)?;
+        let (basis, labels) = match stand_ins {
+            _ if saved.is_some() => (Basis::SavedModel, marks.clone()),
+            Some(stand_ins) if !is_enough(&marks) => {
+                let offered = marks.iter().zip(stand_ins(&activity.workers)?);
+                let labels: Vec<_> = offered.map(|(mark, verdict)| mark.or(verdict)).collect();
+                if is_enough(&labels) {
+                    (Basis::Verdicts, labels)
+                } else {
+                    (Basis::Nothing, marks.clone())
+                }
+            }
+            _ => (Basis::Marks, marks.clone()),
+        };
+        let signals = Signal::found_in(activity);
+        if !signals.contains(&Signal::Durations) {
+            let file = log.source.files[0].display();
+            remarks.warnings.push(format!(
+                "{file}: no task has both a start and an end, so the ELM cannot see haste"
+            ));
+        }
+        if let Some((model, path)) = &self.model {
+            Self::check_fit(model, &signals, &mut remarks).map_err(|error| error.in_file(path))?;
+        }
+        let set = saved.as_ref().map_or(self.features, |model| model.features);
+        if set != FeatureSet::Summary && !activity.has_clock {
+            return Err(Error::new(format!(
+                "the `{}` features need times of day, and it has only durations",
+                set.name()
+            ))
+            .with_remedy("use the summary features")
+            .in_file(&log.source.files[0]));
+        }
+        let features =
+            Features::of(set, labels.len(), |worker| &activity.histories[worker], progress)?;
+
+        let (known, spammer): (Vec<_>, Vec<_>) = labels
+            .iter()
+            .enumerate()
+            .filter_map(|(worker, label)| Some((worker, (*label)?)))
+            .unzip();
+        let of_known = |scores: &[f64]| Scored::of_known(scores, &labels);
+        let (model, scores, training) = match saved {
+            Some(model) => {
+                let scores = model.elm.score(&features);
+                remarks.warnings.extend(unlike_training(&model, &features));
+                (Some(model), scores, Scored::default())
+            }
+            None if basis == Basis::Nothing => (None, vec![0.0; labels.len()], Scored::default()),
+            None => {
+                let (folds, examples) =
+                    (self.folds(log, &spammer, &mut remarks)?, features.select(&known));
+                let elm = Elm::train(&examples, &spammer, &self.params, progress)?;
+                if !elm.layer.has_signal() {
+                    let why = "the labelled workers all behave alike, so every score is 0.5";
+                    remarks.warnings.push(why.to_owned());
+                }
+                let mut scores = elm.score(&features);
+                let training = of_known(&scores);
+                let out_of_fold =
+                    cross_validate(&examples, &spammer, folds, &self.params, progress)?;
+                known.iter().zip(out_of_fold).for_each(|(&worker, score)| scores[worker] = score);
+                (Some(Model { features: set, signals, elm }), scores, training)
+            }
+        };
+        Ok(Detection {
+            workers: activity.workers.clone(),
+            unseen: if model.is_some() { of_known(&scores) } else { Scored::default() },
+            marks,
+            basis,
+            scores,
+            labels,
+            threshold: self.threshold,
+            model,
+            training,
+            remarks,
+            behaviour: behaviour.clone(),
+        })
+    }
+
+    fn read_marks(
+        &self,
+        log: &Log,
+        remarks: &mut Remarks,
+        progress: &Progress,
+    ) -> Result<Vec<Option<bool>>> {
+        let (mut marks, mut unknown) = (self.read_labels(log, remarks, progress)?, Vec::new());
+        for (name, mark) in &self.marks {
+            match log.activity.workers.find(name) {
+                Some(worker) => marks[worker] = Some(*mark),
+                None => unknown.push(name),
+            }
+        }
+        remarks.warnings.extend((!unknown.is_empty()).then(|| {
+            format!(
+                "there is no activity by {} ({})",
+                counted(unknown.len(), "marked worker"),
+                listed(&unknown)
+            )
+        }));
+        Ok(marks)
+    }
+
+    fn read_labels(
+        &self,
+        log: &Log,
+        remarks: &mut Remarks,
+        progress: &Progress,
+    ) -> Result<Vec<Option<bool>>> {
+        let Log { activity, source, .. } = log;
+        let Some(path) = &self.labels else { return Ok(vec![None; activity.workers.len()]) };
+        let table = Table::open_companion(path, source.table.encoding.as_deref(), progress)?;
+        let worker_column = source.columns.worker_column.as_deref();
+        read_spammer_labels(
+            table,
+            worker_column,
+            self.label_column.as_deref(),
+            &activity.workers,
+            remarks,
+        )
+    }
+
+    /// As many folds as were asked for, unless the rarer kind cannot fill them.
+    fn folds(&self, log: &Log, spammer: &[bool], remarks: &mut Remarks) -> Result<usize> {
+        let spammers = spammer.iter().filter(|&&spammer| spammer).count();
+        let rarer = spammers.min(spammer.len() - spammers);
+        let mix = format!(
+            "{} and {}",
+            counted(spammers, "spammer"),
+            counted(spammer.len() - spammers, "honest worker")
+        );
+        if rarer < FEWEST_OF_A_KIND {
+            let problem = if rarer == 0 {
+                "its labels are of one class only"
+            } else {
+                "it has too few labels to learn from"
+            };
+            return Err(Error::new(format!("{problem}: {mix}"))
+                .with_remedy(format!("label at least {FEWEST_OF_A_KIND} of each kind, 1 for a spammer and 0 for an honest worker"))
+                .in_file(self.labels.as_ref().unwrap_or(&log.source.files[0])));
+        }
+        let folds = self.folds.min(rarer);
+        remarks.notes.push(format!("trained on {mix}, each scored out of fold ({folds} folds)"));
+        if rarer < FEW_OF_A_KIND {
+            remarks.warnings.push(format!(
+                "with only {rarer} workers of one kind, the model and its figures are rough"
+            ));
+        }
+        Ok(folds)
+    }
+
+    /// Whether a saved model suits what the activity records.
+    fn check_fit(model: &Model, signals: &[Signal], remarks: &mut Remarks) -> Result<()> {
+        let only_in = |these: &[Signal], those: &[Signal]| -> Vec<_> {
+            these.iter().copied().filter(|signal| !those.contains(signal)).collect()
+        };
+        let in_words = |signals: &[Signal]| {
+            signals.iter().map(|signal| signal.in_words()).collect::<Vec<_>>().join(", ")
+        };
+        let (lacking, extra) = (only_in(&model.signals, signals), only_in(signals, &model.signals));
+        // A small batch may hold no decline by chance. Anything else is another kind of log.
+        if lacking.iter().any(|&signal| signal != Signal::Declines) {
+            return Err(Error::new(format!(
+                "this model was made from other features: the activity has no {}",
+                in_words(&lacking)
+            ))
+            .with_remedy("train a model on activity of the same kind, with `elm.labels`"));
+        }
+        let differing = [lacking, extra].concat();
+        if !differing.is_empty() {
+            let (count, names) = (counted(differing.len(), "signal"), in_words(&differing));
+            remarks.warnings.push(format!(
+                "this activity and the model's differ in {count} ({names}), which shifts the scores"
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+//! What the workbench offers for each kind of study. It is decided here and nowhere else.
+
+use super::ViewId::{self, Clipping, Columns, Elm, Em, Map, Methods, Review, Workers};
+use crate::scenario::{Crowd, Images, Scenario, Study};
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Profile {
+    /// The views that have something to show, beside the Overview and the Sweep view.
+    pub views: &'static [ViewId],
+    /// For a study with no answers to step through, the one view that shows it.
+    pub only_view: Option<ViewId>,
+    /// Whether it opens on that view, and not on the Overview.
+    pub opens_there: bool,
+    /// The key that its user most likely wants to change first.
+    pub leading_key: &'static str,
+}
+
+impl Profile {
+    pub fn of(scenario: &Scenario) -> Self {
+        let stepped =
+            |views, leading_key| Self { views, only_view: None, opens_there: false, leading_key };
+        let single = |views: &'static [ViewId], leading_key| Self {
+            views,
+            only_view: Some(views[0]),
+            opens_there: true,
+            leading_key,
+        };
+        match scenario.study() {
+            Study::Crowd(Crowd::Simulated) => {
+                stepped(&[Map, Em, Elm, Workers, Methods, Clipping], "privacy.k")
+            }
+            Study::Crowd(Crowd::Answers(source)) => {
+                let views = &[Clipping, Map, Em, Elm, Workers, Review, Methods, Columns];
+                let is_located = source.places.is_some() || scenario.has_section("privacy");
+                stepped(
+                    &views[usize::from(!scenario.simulates_clipping())..],
+                    if is_located { "privacy.k" } else { "em.method" },
+                )
+            }
+            Study::Crowd(Crowd::Activity) => single(&[Elm], "elm.threshold"),
+            Study::Release(_) => single(&[Map], "privacy.worker_k"),
+            Study::Clipping(Images::Simulated) => {
+                Self { opens_there: false, ..single(&[Clipping], "clipping.window") }
+            }
+            Study::Clipping(Images::Photos(_)) => single(&[Clipping], "clipping.window"),
+            Study::Clipping(Images::Results(_)) => single(&[Clipping], "clipping.tolerance"),
+        }
+    }
+
+    pub fn offers(&self, view: ViewId) -> bool {
+        matches!(view, ViewId::Overview | ViewId::Sweep) || self.views.contains(&view)
+    }
+
+    /// Whether it has answers, and so a run with a timeline.
+    pub fn has_run(&self) -> bool {
+        self.only_view.is_none()
+    }
+
+    /// Whether `view` is the only one that shows it.
+    pub fn is_all_in(&self, view: ViewId) -> bool {
+        self.only_view == Some(view)
+    }
+}
