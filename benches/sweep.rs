@@ -1,4 +1,5 @@
-//! Times the five experiments of the paper at 30 repeats, on one thread and on two.
+//! Times the five experiments of the paper at 30 repeats, on one thread and on two, and
+//! `recommend` as the tasks grow.
 //!
 //! Run with `cargo bench --bench sweep`.
 
@@ -23,6 +24,18 @@ fn sweep(experiment: &str, threads: usize) -> Result<(f64, Vec<u8>)> {
     Ok((start.elapsed().as_secs_f64(), output.stdout))
 }
 
+/// The seconds that choosing k takes, with a worker for every two of so many `tasks`.
+fn recommend(tasks: usize) -> Result<f64> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_crowdveil"));
+    command.args(["recommend", "trade-off", "--repeats=5", "--set=spammers.strategy=mimic"]);
+    command
+        .args([format!("--set=tasks.count={tasks}"), format!("--set=workers.count={}", tasks / 2)]);
+    let start = Instant::now();
+    let output = command.output()?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Ok(start.elapsed().as_secs_f64())
+}
+
 fn main() -> Result<()> {
     let print = |name: &str, runs: usize, one: f64, two: f64| {
         println!("{name:<12}{runs:>6}{one:>12.2}{two:>13.2}{:>10.2}", one / two);
@@ -37,5 +50,9 @@ fn main() -> Result<()> {
         (all_runs, all_one, all_two) = (all_runs + runs, all_one + one, all_two + two);
     }
     print("all five", all_runs, all_one, all_two);
+    println!("\nrecommend, tasks       s");
+    for tasks in [300, 1_200, 4_800] {
+        println!("{tasks:>16}{:>8.2}", recommend(tasks)?);
+    }
     Ok(())
 }

@@ -1,10 +1,11 @@
-//! How far `auto`'s labels can be trusted: under attack, on coin flips, and with a user's checks.
+//! How far the labels can be trusted: in simulated crowds, under attack, on coin flips, and with a user's checks.
 //!
 //! It runs the program itself on the public sets in `CROWDVEIL_DATA`, and prints the tables of
-//! docs/aggregation.md and docs/review.md. Arguments choose among `attacks`, `chance` and `checks`.
+//! docs/workers.md and docs/review.md. Arguments choose among `crowds`, `attacks`, `chance` and `checks`.
 
 mod attacks;
 mod checks;
+mod crowds;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/suite/support.rs"]
 mod support;
@@ -87,6 +88,9 @@ fn main() {
     let wants = |part: &str| chosen.is_empty() || chosen.iter().any(|word| word == part);
     if wants("chance") {
         attacks::coin_flips();
+    }
+    if wants("crowds") {
+        crowds::print();
     }
     if env::var_os("CROWDVEIL_DATA").is_none() {
         return eprintln!("CROWDVEIL_DATA is not set, so the public sets are left out.");

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use super::history::History;
 use super::methods::{self, Prepared};
 use super::model::{Evidence, Model, Round, StopRule};
-use super::vetting::Vetting;
+use super::trust::{Trust, Witnesses, without_repeats};
 use super::vote::{any_positive, vote};
 use super::{Estimates, Method, Posteriors, Settings};
 use crate::error::{Error, Result};
 use crate::limits::Limit;
 use crate::progress::Progress;
 use crate::records::Answers;
+use crate::text::counted;
 
 pub(crate) const POSTERIORS: Limit =
     Limit { things: "pairs of a task and a class", most: 20_000_000 };
@@ -79,12 +80,16 @@ pub struct Iteration {
 /// # Ok::<(), crowdveil::Error>(())
 /// ```
 pub struct Aggregator {
+    /// Every answer, and those of the workers who are not discounted.
+    answers: Arc<Answers>,
+    heard: Arc<Answers>,
     evidence: Evidence,
+    /// The vote of all the answers, if some task has none that is heard.
+    fallback: Option<Posteriors>,
     method: Method,
     rule: StopRule,
     state: State,
     notes: Vec<String>,
-    vetting: Option<Arc<Vetting>>,
     iteration: usize,
     /// Whether the next iteration's M-step has been taken already.
     is_halfway: bool,
@@ -104,30 +109,50 @@ impl Aggregator {
     /// # Errors
     /// If a setting is out of range, or the answers are too many for the method.
     pub fn new(answers: impl Into<Arc<Answers>>, settings: &Settings) -> Result<Self> {
-        Self::prepare(answers.into(), settings, None, &Progress::default())
+        Self::prepare(answers.into(), settings, None, None, &Progress::default())
     }
 
-    /// As [`Aggregator::new`], with the classes of the tasks that are known in advance.
+    /// As [`Aggregator::new`], with the classes of the tasks that are known in advance. The method
+    /// does not hear those whom `trust` discounts. Without it, `auto` goes by the answers alone.
     pub(crate) fn prepare(
         answers: Arc<Answers>,
         settings: &Settings,
         gold: Option<Arc<Vec<Option<u16>>>>,
+        trust: Option<&Trust>,
         progress: &Progress,
     ) -> Result<Self> {
         settings.validate()?;
-        let evidence = Evidence { answers, gold: gold.unwrap_or_default() };
+        let mut evidence = Evidence { answers: answers.clone(), gold: gold.unwrap_or_default() };
         validate(&evidence)?;
+        let (all, is_auto) = (answers, settings.method == Method::Auto);
+        let weigh = || Trust::new(&[(&all, &evidence.gold)], &Witnesses::default(), progress);
+        let own = (is_auto && trust.is_none()).then(weigh).transpose()?;
+        if let Some(heard) = trust.or(own.as_ref()).and_then(|trust| trust.heard(&all)) {
+            evidence.answers = heard.into();
+        }
+        let is_lost = |task| evidence.answers.range(task).is_empty() && !all.range(task).is_empty();
+        let fallback = (0..all.tasks().len()).any(is_lost).then(|| vote(&all));
+        let (heard, mut repeats) = (evidence.answers.clone(), 0);
+        if let Some(voices) = is_auto.then(|| without_repeats(&evidence.answers)).flatten() {
+            repeats = evidence.answers.len() - voices.len();
+            evidence.answers = voices.into();
+        }
         let (tolerance, max_iterations) = settings.method.facts().stop;
         let mut rule = StopRule {
             tolerance: settings.tolerance.unwrap_or(tolerance),
             max_iterations: settings.max_iterations.unwrap_or(max_iterations),
         };
         let answers = &evidence.answers;
-        let Prepared { model, cap, tolerance, notes, vetting } =
+        let Prepared { model, cap, tolerance, mut notes } =
             match evidence.classes() > 1 && !answers.is_empty() {
                 true => methods::prepare(&evidence, settings, rule, progress)?,
                 false => Prepared::default(),
             };
+        notes.extend(own.iter().flat_map(|trust| trust.notes(&all)));
+        notes.extend((repeats > 0).then(|| {
+            let repeats = counted(repeats, "repeated answer");
+            format!("auto gave each worker one voice on a task, and so left out {repeats}.")
+        }));
         rule.max_iterations = settings.max_iterations.or(cap).unwrap_or(max_iterations);
         rule.tolerance = settings.tolerance.or(tolerance).unwrap_or(rule.tolerance);
         let state = match (model, settings.method) {
@@ -139,12 +164,14 @@ impl Aggregator {
         };
         let (method, history, trace) = (settings.method, History::default(), Vec::new());
         let mut ready = Self {
+            answers: all,
+            heard,
             evidence,
+            fallback,
             method,
             rule,
             state,
             notes,
-            vetting,
             iteration: 0,
             is_halfway: false,
             trace,
@@ -248,10 +275,14 @@ impl Aggregator {
     /// What the method believes at the current iteration.
     pub fn posteriors(&self) -> Posteriors {
         let Evidence { answers, gold } = &self.evidence;
-        match &self.state {
+        let posteriors = match &self.state {
             State::Settled(posteriors) => posteriors.clone(),
             State::Iterating(_) if self.iteration == 0 => self.evidence.starting_beliefs(),
             State::Iterating(model) => Posteriors::new(answers, model.scores()).with_gold(gold),
+        };
+        match &self.fallback {
+            Some(vote) => posteriors.falling_back_on(vote),
+            None => posteriors,
         }
     }
 
@@ -267,14 +298,13 @@ impl Aggregator {
         [self.notes.clone(), findings].concat()
     }
 
-    /// Whom the method set aside. `None` if it takes every answer as it comes.
-    pub(crate) fn vetting(&self) -> Option<&Arc<Vetting>> {
-        self.vetting.as_ref()
+    pub(crate) fn heard(&self) -> &Arc<Answers> {
+        &self.heard
     }
 
     /// The answers being aggregated.
     pub fn answers(&self) -> &Answers {
-        &self.evidence.answers
+        &self.answers
     }
 
     /// The method that was asked for.

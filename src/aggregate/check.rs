@@ -128,7 +128,7 @@ fn crowd_warnings(answers: &Answers, overlap: bool) -> Vec<String> {
 }
 
 /// Classes are linked where one worker gave both. Two sets of classes with no link are two codings.
-fn separate_codings(answers: &Answers) -> Option<String> {
+pub(super) fn separate_codings(answers: &Answers) -> Option<String> {
     let classes = answers.classes();
     let mut set_of: Vec<_> = (0..classes.len()).collect();
     let mut firsts = vec![None; answers.workers().len()];

@@ -23,7 +23,7 @@ mod settings;
 mod special;
 #[cfg(test)]
 mod tests;
-mod vetting;
+mod trust;
 mod vote;
 
 pub(crate) use aggregator::POSTERIORS;
@@ -36,5 +36,5 @@ pub use posteriors::Posteriors;
 pub(crate) use repeated::Repeated;
 pub(crate) use settings::{MOST_ITERATIONS, MOST_SMOOTHING};
 pub use settings::{Method, Settings};
-pub(crate) use vetting::Vetting;
+pub(crate) use trust::{Odds, Trust, Witness, Witnesses};
 pub(crate) use vote::vote;

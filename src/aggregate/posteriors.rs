@@ -38,6 +38,20 @@ impl Posteriors {
         Self { classes, scores, informed }
     }
 
+    /// Gives each task of which nothing is known the label of `vote`, but little confidence in it.
+    pub(super) fn falling_back_on(mut self, vote: &Self) -> Self {
+        const WEIGHT: f64 = 0.25;
+        for (task, row) in self.scores.chunks_exact_mut(self.classes).enumerate() {
+            if !self.informed[task] {
+                row.iter_mut()
+                    .zip(vote.row(task))
+                    .for_each(|(own, it)| *own += WEIGHT * (it - *own));
+                self.informed[task] = vote.informed[task];
+            }
+        }
+        self
+    }
+
     /// Makes each gold task certain of its known class.
     pub(super) fn with_gold(mut self, gold: &[Option<u16>]) -> Self {
         for (task, class) in gold.iter().enumerate().filter_map(|(task, &c)| Some((task, c?))) {

@@ -132,7 +132,9 @@ impl Args {
     fn print_table(&self, labels: &Labels, extras: &Extras) -> Result<()> {
         if let Some(run) = labels.only().filter(|_| self.format == Format::Geojson) {
             let frame = run.frame()?;
-            return console::to_stdout(|out| run.write_geojson(frame, out));
+            return console::to_stdout(|out| {
+                Run::write_geojson(std::slice::from_ref(run), frame, out)
+            });
         }
         // With a folder, the next round is in its files, and standard output has the labels.
         let asked = labels.only().map(Run::labelling).filter(|_| self.out.is_none());

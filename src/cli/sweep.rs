@@ -80,6 +80,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if args.scenario.is_some() {
         plans.iter().try_for_each(Plan::check_files)?;
     }
+    plans.iter().find_map(Plan::note).into_iter().for_each(console::note);
     plans.iter().flat_map(Plan::idle_keys).for_each(console::warn);
     let is_one_of_several = plans.len() > 1;
     let mut report = Vec::new();

@@ -19,6 +19,8 @@ pub(crate) enum Strategy {
     Constant,
     /// One random answer for each task, shared by all spammers.
     Colluding,
+    /// Colluders who leave their script as often as honest workers err.
+    Mimic,
     /// The honest answer, moved to the next class.
     Adversarial,
     /// Always a wrong class: the added wrong answers of the paper's Eq. 15.
@@ -75,6 +77,7 @@ pub(crate) fn answer(
             Strategy::Random => coin,
             Strategy::Constant => habits[worker],
             Strategy::Colluding => plots[task],
+            Strategy::Mimic => mimicked(plots[task], honest, hidden.truth[task], classes),
             Strategy::Adversarial => (honest + 1) % classes,
             Strategy::Wrong => (hidden.truth[task] + 1) % classes,
         };
@@ -89,6 +92,12 @@ pub(crate) fn answer(
         Submission { class, from }
     };
     assignment.visits.iter().map(submit).collect()
+}
+
+/// A `script` that is left just as far as an `honest` answer is from the `truth`.
+pub(super) fn mimicked(script: u16, honest: u16, truth: u16, classes: u16) -> u16 {
+    let [script, honest, truth, classes] = [script, honest, truth, classes].map(u32::from);
+    ((script + honest + classes - truth % classes) % classes) as u16
 }
 
 /// The truth, or at the worker's error rate one of the other classes.
@@ -171,6 +180,20 @@ mod tests {
         }
         let constant = answers(Strategy::Constant, 0.0);
         assert!(constant.iter().zip(&constant[WORKERS..]).all(|(a, next)| !a.1 || a.2 == next.2));
+    }
+
+    #[test]
+    fn mimics_agree_as_often_as_honest_workers_do_but_not_with_the_truth() {
+        let all = answers(Strategy::Mimic, 0.0);
+        let agree = |is_spammer| {
+            all.chunks(WORKERS).map(move |task| {
+                let mut own = task.iter().filter(|a| a.1 == is_spammer).map(|a| a.2);
+                own.next() == own.next()
+            })
+        };
+        // Half the tasks have an error rate of 0.3, and half of 0.1.
+        [true, false].into_iter().for_each(|side| assert_share(agree(side), (0.58 + 0.82) / 2.0));
+        assert_share(all.iter().filter(|a| a.1).map(|a| a.2 == a.0), 0.5);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use rand_distr::StandardNormal;
 
 use strum::{IntoStaticStr, VariantArray};
 
-use super::answering::Strategy;
+use super::answering::{Strategy, mimicked};
 use crate::geo::Point;
 use crate::random::{Random, stream};
 use crate::records::Answers;
@@ -56,7 +56,8 @@ pub(crate) struct Spam {
     pub origin: Option<Point>,
 }
 
-/// `places` and `right` are by task. `right` is what a `Wrong` spammer avoids.
+/// `places` and `right` are by task. `right` is what a `Wrong` spammer avoids, and what a mimic
+/// takes a real worker to have erred from.
 pub(crate) fn spam(
     answers: &Answers,
     places: &[Option<Point>],
@@ -95,6 +96,10 @@ pub(crate) fn spam(
                 Strategy::Random => choosing.random_range(0..classes),
                 Strategy::Constant => habit,
                 Strategy::Colluding => plots[real.task as usize],
+                Strategy::Mimic => {
+                    let task = real.task as usize;
+                    mimicked(plots[task], real.class, right[task], classes)
+                }
                 Strategy::Adversarial => (real.class + 1) % classes,
                 Strategy::Wrong => (right[real.task as usize] + 1) % classes,
             };

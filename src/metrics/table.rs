@@ -11,8 +11,8 @@ metrics! {
         /// The answers that were collected. A row that holds no answer, such as rejected work, is
         /// not counted.
         Answers = "answers", "answers", Count;
-        /// The answers that the method did not get, because of the location check, the ELM or an
-        /// excluded worker.
+        /// The answers that do not count: those that a gate drops, and those of excluded or discounted
+        /// workers.
         AnswersDropped = "answers_dropped", "answers dropped", Count;
         /// The share of tasks labelled right. Tied classes share the credit, so an unanswered task
         /// scores one over the number of classes.
@@ -86,7 +86,7 @@ metrics! {
         Options = "options", "options", Count;
         /// The number of warnings about the files and the labels.
         Warnings = "warnings", "warnings", Count;
-        /// The workers whose answers `auto` took for no evidence.
+        /// The workers whose answers do not count, as they are probably spammers.
         WorkersDiscounted = "workers_discounted", "workers discounted", Count;
         /// With `--checks`, the tasks that you checked.
         Checks = "checks", "checks", Count;
@@ -136,10 +136,12 @@ metrics! {
         WorkersNotEnoughEvidence = "workers_not_enough_evidence", "workers not enough evidence", Count;
     }
     "Screening" {
-        /// The share of the answers by workers not known to be spammers that were dropped.
+        /// The share of the answers by workers not known to be spammers that do not count.
         HonestDropped = "honest_dropped", "honest answers dropped", Share;
-        /// The share of the known spammers' answers that the method got.
+        /// The share of the known spammers' answers that count.
         SpamKept = "spam_kept", "spam kept", Share;
+        /// Where the verdict decides whose answers count, its F1 score for finding the known spammers.
+        SpammerF1 = "spammer_f1", "spammer F1", Share;
         /// Under `[stress]`, the share of tasks that keep the label that the real answers alone give
         /// them. It overstates harm, since a changed label may have been wrong.
         CleanAgreement = "clean_agreement", "agreement with the clean labels", Share;
@@ -161,7 +163,7 @@ metrics! {
         ThetaMeanHolds = "theta_mean_holds", "theta holds on average", Flag;
         /// Whether `theta_worst` is too, as Eq. 1 asks.
         ThetaHolds = "theta_holds", "theta holds", Flag;
-        /// With `privacy.check = "worker"`, the workers whose answers it drops.
+        /// The workers whom the check by distance or on cloaks finds to be mostly away from their tasks.
         WorkersOffSite = "workers_off_site", "workers off site", Count;
         /// The share of reports that lie in a cloak which only one person ever used.
         LoneShare = "lone_share", "lone share", Share;

@@ -2,9 +2,10 @@
 //! worker's box, is worked out with the box: see [`super::Cloak`].
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use super::{RegionCloaks, Regions};
-use crate::geo::Rect;
+use crate::geo::{Rect, Tree};
 
 /// Distance errors in a larger cloak are averaged over an even sample of this many regions.
 const GUESSES: usize = 200;
@@ -99,10 +100,15 @@ impl<'a> Follower<'a> {
     fn within(&self, reach: f64, candidates: &[u32]) -> Vec<u32> {
         let place = |&region: &u32| self.regions.places()[region as usize];
         let before = Rect::around(self.possible.iter().map(place)).unwrap_or_default();
+        // Neighbours are mostly reached from the same place, which spares nearly every search.
+        let tree = LazyCell::new(|| Tree::of(self.possible.iter().map(place)));
+        let mut from = self.possible.first().map(place).unwrap_or_default();
         let reachable = |region: &u32| {
             let to = place(region);
-            before.distance(to) <= reach
-                && self.possible.iter().any(|from| place(from).distance(to) <= reach)
+            if from.distance(to) > reach && before.distance(to) <= reach {
+                from = tree.nearest(to).map_or(from, |found| place(&self.possible[found.0]));
+            }
+            from.distance(to) <= reach
         };
         candidates.iter().copied().filter(reachable).collect()
     }

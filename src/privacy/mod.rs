@@ -5,6 +5,7 @@ mod assessment;
 pub(crate) mod attack;
 mod check;
 mod classics;
+mod distance;
 mod laplace;
 mod method;
 mod partition;
@@ -19,7 +20,8 @@ mod visits;
 
 pub(crate) use anonymity_set::place_key;
 pub(crate) use assessment::{Assessment, Spread};
-pub(crate) use check::{Acceptance, Evidence, LocationCheck, Presence, WorkerCheck};
+pub(crate) use check::{Acceptance, LocationCheck, Presence, USUAL_PRESENCE};
+pub(crate) use distance::{DistanceCheck, Fix, USUAL_WHEREABOUTS};
 pub use method::CloakMethod;
 pub(crate) use partition::compact::Effort;
 pub(crate) use people::{POINTS, People};

@@ -20,6 +20,10 @@ impl Detection {
         if self.basis == Basis::Nothing {
             return format!("has nothing to learn from until {} are marked", self.marks_wanted());
         }
+        if self.finds_no_signal() {
+            return "finds no signal: on workers it has not seen, it does no better than chance"
+                .to_owned();
+        }
         if self.unseen.scores.is_empty() || self.basis == Basis::Verdicts {
             return format!(
                 "flags {} of {}",
@@ -36,7 +40,7 @@ impl Detection {
 
     /// [`Self::catch`] as a sentence, and how far the scores can be relied on.
     pub fn summary(&self, threshold: f64) -> String {
-        let ranking = match self.unseen.auc() {
+        let ranking = match self.unseen.auc().filter(|_| !self.finds_no_signal()) {
             Some(auc) if self.says_little() => {
                 format!(" At AUC {auc:.2}, behaviour says little about who spams.")
             }
@@ -53,7 +57,7 @@ impl Detection {
     }
 
     pub fn says_little(&self) -> bool {
-        self.unseen.auc().is_some_and(|auc| auc < USEFUL_AUC)
+        !self.finds_no_signal() && self.unseen.auc().is_some_and(|auc| auc < USEFUL_AUC)
     }
 
     /// The marks that are still lacking for the ELM to learn from the user's alone.

@@ -1,5 +1,6 @@
 //! What a run asks and what it finds, in one line.
 use crate::error::Result;
+use crate::privacy::LocationCheck;
 use crate::progress::Progress;
 use crate::study::crowd::Run;
 use crate::text::{counted, percent, thousands};
@@ -38,6 +39,19 @@ impl Headline {
         let from = || format!("From {}", counted(labelling.answers().len(), "answer"));
         let (question, answer) = match (labelling.accuracy().zip(labelling.vote_accuracy()), hidden)
         {
+            // The platform checks exact origins, and a k that seems free must say why.
+            (Some((right, _)), Some(_))
+                if run.scenario().settings().privacy.check == LocationCheck::Distance =>
+            {
+                (
+                    "With origins checked by distance, how many labels are right?".to_owned(),
+                    format!(
+                        "{} {}",
+                        percent(right),
+                        if labelling.stop().is_some() { "at any k" } else { when }
+                    ),
+                )
+            }
             (Some((right, _)), Some(hidden)) => (
                 format!("{hidden}, how many labels are right?"),
                 format!("{} {when}", percent(right)),

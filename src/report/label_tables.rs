@@ -42,9 +42,10 @@ impl Labelling {
         folder
             .csv("workers.csv", |csv| self.worker_table(report).try_for_each(|row| csv.row(row)))?;
         let real = used().filter(|&worker| !self.campaign().is_added(worker));
-        let blocked = real.filter(|&worker| report.workers[worker].verdict == Verdict::Block);
-        let blocked: Vec<_> =
-            blocked.map(|at| (answers.workers().get(at), report.reason(at, answers))).collect();
+        let blocked = real.filter(|&worker| report.workers[worker].verdict() == Verdict::Block);
+        let blocked: Vec<_> = blocked
+            .map(|at| (answers.workers().get(at), report.reason(&report.workers[at], answers)))
+            .collect();
         folder.csv("block.csv", |csv| {
             write_worker_list(csv, blocked.iter().map(|(name, reason)| (*name, reason.as_str())))
         })?;
@@ -106,9 +107,11 @@ impl Labelling {
         header.extend((!campaign.control.is_empty()).then(|| "control".to_owned()));
         header.extend(campaign.is_stressed().then(|| "simulated_answers".to_owned()));
         header.extend(self.review().map(|_| "checked".to_owned()));
+        header.extend(self.has_flags().then(|| "flag".to_owned()));
         csv.row(self.with_inputs(header))?;
+        let has_flags = self.has_flags();
         let flag = |is_so| if is_so { "true" } else { "false" };
-        (0..answers.tasks().len()).try_for_each(|task| {
+        csv.rows(answers.tasks().len(), &|csv, task| {
             let (name, label) = (answers.tasks().get(task), self.label(task));
             let probability = |csv: &mut Csv, probability| {
                 _ = if label.is_empty() { csv.text("") } else { csv.probability(probability) };
@@ -119,11 +122,14 @@ impl Labelling {
             if let Some(&is_control) = campaign.control.get(task) {
                 csv.text(flag(is_control));
             }
+            if campaign.is_stressed() {
+                csv.optional(self.simulated_answers(task));
+            }
             if self.review().is_some() {
                 csv.text(self.checked_in(task).map_or("", Queue::name));
             }
-            if campaign.is_stressed() {
-                csv.optional(self.simulated_answers(task));
+            if has_flags {
+                csv.text(self.flag(task));
             }
             csv.row(campaign.carried.of_task(task))
         })
@@ -140,7 +146,7 @@ impl Labelling {
 
     /// The `count` most doubtful tasks, most doubtful first. Control and checked tasks need no relabelling.
     pub fn write_relabel(&self, csv: &mut Csv, count: usize) -> io::Result<()> {
-        let (answers, campaign, evidence) = (self.answers(), self.campaign(), self.evidence());
+        let (answers, campaign, evidence) = (self.screened(), self.campaign(), self.labelled());
         let header = ["task", "label", "confidence", "answers", "votes", "reason"];
         csv.row(self.with_inputs(header.map(str::to_owned).to_vec()))?;
         let ranked = self.queue(Queue::Fix).into_iter().map(|task| task as usize);

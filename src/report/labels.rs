@@ -1,7 +1,7 @@
 //! A result as metrics and as sentences.
 
+use crate::aggregate::Stop;
 use crate::aggregate::decisions::krippendorff_alpha;
-use crate::aggregate::{Method, Stop};
 use crate::metrics::{Metrics, Name};
 use crate::statistics::share;
 use crate::study::crowd::Labelling;
@@ -19,7 +19,7 @@ impl Labelling {
         metrics.set(Name::Tasks, answers.tasks().len());
         metrics.set(Name::Workers, answers.workers().len());
         metrics.set(Name::Answers, campaign.answers.len());
-        metrics.set(Name::AnswersDropped, campaign.answers.len() - answers.len());
+        metrics.set(Name::AnswersDropped, campaign.answers.len() - self.heard().len());
         metrics.set(Name::Accuracy, self.accuracy());
         metrics.set(Name::VoteAccuracy, self.vote_accuracy());
         metrics.set(Name::Iterations, self.iteration());
@@ -55,8 +55,7 @@ impl Labelling {
         metrics.merge(&self.scale_metrics());
         metrics.set(Name::Warnings, self.campaign().remarks.warnings.len() + self.warnings().len());
         metrics.merge(&self.review_metrics());
-        let discounted =
-            (self.settings().method == Method::Auto).then(|| self.vetting().discounted());
+        let discounted = self.is_applied().then(|| self.trust().discounted());
         metrics.set(Name::WorkersDiscounted, discounted);
         let prior = self.trace().last().map_or(&[][..], |last| &last.prior);
         for (index, (name, class)) in answers.classes().iter().zip(&check.classes).enumerate() {
@@ -83,6 +82,11 @@ impl Labelling {
         (0..posteriors.tasks()).filter(is_against).count()
     }
 
+    /// Whose answers do not count, and why.
+    pub fn discount_notes(&self) -> Vec<String> {
+        if self.is_applied() { self.trust().notes(self.answers()) } else { Vec::new() }
+    }
+
     /// What the method did, in lines for the console.
     pub fn report(&self) -> Vec<String> {
         let (method, steps) = (self.settings().method, counted(self.iteration(), "iteration"));
@@ -91,9 +95,9 @@ impl Labelling {
             Some(stop) => format!("{method} {stop} after {steps}"),
             None => format!("{method} after {steps}"),
         };
-        // The warnings that follow this report need the check and the vetting.
+        // The warnings that follow this report need the check and the verdict.
         let ((against, ties, _), _) =
-            rayon::join(|| (self.against_vote(), self.ties(), self.check()), || self.vetting());
+            rayon::join(|| (self.against_vote(), self.ties(), self.check()), || self.trust());
         let (against, ties) = (counted(against, "label"), counted(ties, "tie"));
         let mut lines = self.method_notes().to_vec();
         lines.push(format!("{run}: {against} against the vote, {ties}"));
@@ -127,9 +131,11 @@ impl Labelling {
 
     /// What should worry the user about the result. The campaign has its own warnings.
     pub fn warnings(&self) -> Vec<String> {
-        let of_nobody = self.campaign().part.is_anonymous.then(|| self.vetting().of_nobody());
-        let vetting = of_nobody.as_ref().unwrap_or(self.vetting());
-        let mut warnings = vetting.warnings(self.settings().method, self.answers());
+        let (trust, method) = (self.trust(), self.settings().method);
+        let mut warnings = Vec::from_iter(trust.chance_warning());
+        if !self.campaign().part.is_anonymous {
+            warnings.extend(trust.warnings(method, self.is_applied(), self.answers()));
+        }
         warnings.extend(self.check().warnings.iter().cloned().chain(self.review_warnings()));
         if self.stop() == Some(Stop::Cap)
             && self.settings().max_iterations.is_none()

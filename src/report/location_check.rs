@@ -1,111 +1,84 @@
-//! What the location check did, and with the worker check what it found of each worker.
+//! What the location check found of each worker, or as the paper's gate what it dropped.
 
 use crate::error::Result;
 use crate::files::output::Folder;
 use crate::metrics::{Metrics, Name};
-use crate::privacy::{KCounts, LocationCheck, Presence, TimeBucket, WorkerCheck};
-use crate::study::crowd::Run;
-use crate::text::{counted, fit, percent, printable, thousands};
+use crate::privacy::{KCounts, LocationCheck, TimeBucket};
+use crate::statistics::sort_key;
+use crate::study::crowd::{Run, Sighting, SiteCheck};
+use crate::text::{counted, fit, printable, thousands};
 
 const WORKERS_TO_LIST: usize = 8;
-/// Workers with fewer answers than this, on average, give the worker check little to go on.
-const FEW_ANSWERS: usize = 3;
-
-impl Presence {
-    pub fn sentence(&self) -> String {
-        format!(
-            "Passed {} of {}, where chance gives {:.1}: {} likely to be on site.",
-            thousands(self.passes),
-            counted(self.checked, "check"),
-            self.expected,
-            percent(self.on_site)
-        )
-    }
-}
 
 impl Run {
-    /// `None` unless the scenario asks for it, and the campaign has places.
-    pub fn worker_check(&self) -> Option<&WorkerCheck> {
-        let is_on = self.scenario().settings().privacy.check == LocationCheck::Cloak;
-        self.location()
-            .filter(|_| is_on)
-            .map(|location| location.answers.worker_check(location.campaign))
+    /// `None` unless locations are weighed as evidence.
+    pub fn sites(&self) -> Option<&SiteCheck> {
+        self.prepared().screening.observations.sites.as_deref()
     }
 
-    /// The workers whom the worker check drops, the surest first.
-    pub fn off_site(&self) -> Option<Vec<(usize, Presence)>> {
-        let workers = self.worker_check()?.workers.iter().enumerate();
-        let mut dropped: Vec<_> = workers
-            .filter_map(|(worker, presence)| {
-                Some((worker, presence.filter(|found| !found.is_kept())?))
-            })
-            .collect();
-        dropped.sort_by(|a, b| a.1.on_site.total_cmp(&b.1.on_site));
-        Some(dropped)
+    fn sightings(&self) -> impl Iterator<Item = (usize, &Sighting)> {
+        let workers = self.sites().into_iter().flat_map(|sites| &sites.sightings).enumerate();
+        workers.filter_map(|(worker, seen)| Some((worker, seen.as_ref()?)))
+    }
+
+    /// The workers who are off site, and then those with only some answers from elsewhere.
+    pub fn strays(&self) -> Vec<(usize, &Sighting)> {
+        let mut strays: Vec<_> =
+            self.sightings().filter(|(_, seen)| seen.is_off_site() || seen.astray > 0).collect();
+        strays
+            .sort_by_cached_key(|(_, seen)| (!seen.is_off_site(), sort_key(-(seen.astray as f64))));
+        strays
+    }
+
+    fn off_site(&self) -> usize {
+        self.sightings().filter(|(_, seen)| seen.is_off_site()).count()
     }
 
     pub fn check_sentence(&self) -> String {
-        let Some((location, kept)) = self.location().zip(self.prepared().screening.passes.as_ref())
-        else {
+        let check = self.scenario().settings().privacy.check;
+        let Some(location) = self.location().filter(|_| check != LocationCheck::Off) else {
             return "The location check is off.".to_owned();
         };
-        if !location.campaign.visits.has_origins() {
-            return "No answer has an origin, so the location check drops none.".to_owned();
-        }
-        let dropped = kept.iter().filter(|&&is_kept| !is_kept).count();
-        let answers = format!("{} of {}", thousands(dropped), counted(kept.len(), "answer"));
-        let Some(workers) = self.off_site() else {
-            return format!("The location check drops {answers}.");
-        };
-        format!(
-            "The worker check finds {} off site, and drops their {answers}. The plain check would drop {}.",
-            counted(workers.len(), "worker"),
-            thousands(location.answers.failing())
-        )
-    }
-
-    /// Which check suits this campaign, if the one in use drops anything.
-    pub fn check_advice(&self) -> Option<&'static str> {
-        let location = self.location().filter(|location| location.answers.failing() > 0)?;
-        let answers = &location.campaign.answers;
-        let has_lasting_ids = answers.len() >= FEW_ANSWERS * answers.workers().len();
-        match self.scenario().settings().privacy.check {
-            LocationCheck::Answer if has_lasting_ids => Some(
-                "privacy.check = \"worker\" weighs all of a worker's answers, and usually does better.",
-            ),
-            LocationCheck::Cloak => {
-                Some("The plain check is better where honest people often upload from elsewhere.")
+        let workers = counted(self.off_site(), "worker");
+        let astray = counted(self.sightings().map(|(_, seen)| seen.astray).sum(), "stray answer");
+        match check {
+            _ if !location.campaign.visits.has_origins() => {
+                "No answer has an origin, so the location check has nothing to go by.".to_owned()
             }
-            _ => None,
+            LocationCheck::Distance | LocationCheck::Cloak if self.strays().is_empty() => {
+                "The location check finds nobody off site.".to_owned()
+            }
+            LocationCheck::Distance => {
+                format!("The check by distance finds {workers} off site, and {astray}.")
+            }
+            LocationCheck::Cloak => {
+                format!("The check on cloaks finds {workers} off site, and {astray}.")
+            }
+            _ => format!(
+                "The location check drops {} of {}.",
+                thousands(location.answers.failing()),
+                counted(location.answers.passes.len(), "answer")
+            ),
         }
     }
 
     /// Lines for a readable report, to follow [`Self::check_sentence`].
     pub fn check_report(&self) -> Vec<String> {
-        let (dropped, mut lines) = (self.off_site().unwrap_or_default(), Vec::new());
-        let row = |[worker, passes, expected, on_site]: [&str; 4]| {
-            format!("  {worker:<20}{passes:>12}{expected:>11}{on_site:>9}")
-        };
-        lines.extend(
-            (!dropped.is_empty()).then(|| row(["worker", "passes", "by chance", "on site"])),
-        );
-        lines.extend(dropped.iter().take(WORKERS_TO_LIST).map(|(worker, presence)| {
-            let name = fit(&printable(self.campaign().answers.workers().get(*worker)), 20);
-            let passes = format!("{} of {}", presence.passes, presence.checked);
-            row([&name, &passes, &format!("{:.1}", presence.expected), &percent(presence.on_site)])
-        }));
-        let rest = dropped.len().saturating_sub(WORKERS_TO_LIST);
-        lines.extend((rest > 0).then(|| {
-            format!("  and {} more; worker_check.csv lists every worker", thousands(rest))
-        }));
-        lines.extend(self.check_advice().map(str::to_owned));
-        lines
+        let strays = self.strays();
+        let listed = strays.iter().take(WORKERS_TO_LIST).map(|(worker, seen)| {
+            let name = fit(&printable(self.campaign().answers.workers().get(*worker)), 24);
+            format!("  {name}: {}", seen.in_words)
+        });
+        let rest = strays.len().saturating_sub(WORKERS_TO_LIST);
+        let rest =
+            (rest > 0).then(|| format!("  and {} more, whom workers.csv lists", thousands(rest)));
+        listed.chain(rest).collect()
     }
 
     pub(super) fn check_metrics(&self) -> Metrics {
         let mut metrics = Metrics::default();
         if self.location().is_some() {
-            metrics.set(Name::WorkersOffSite, self.off_site().map(|workers| workers.len()));
+            metrics.set(Name::WorkersOffSite, self.sites().map(|_| self.off_site()));
         }
         metrics
     }
@@ -142,21 +115,20 @@ impl Run {
 
     pub(super) fn write_worker_check(&self, folder: &mut Folder) -> Result<()> {
         folder.sometimes_has(&["worker_check.csv"]);
-        let (Some(check), campaign) = (self.worker_check(), self.campaign()) else { return Ok(()) };
+        let presences = self.sites().map(|sites| &sites.presences).filter(|it| !it.is_empty());
+        let (Some(presences), campaign) = (presences, self.campaign()) else { return Ok(()) };
         folder.csv("worker_check.csv", |csv| {
             let headers = ["worker", "checked", "passes", "expected_passes", "on_site", "kept"];
             csv.row(headers.into_iter().chain(campaign.is_stressed().then_some("simulated")))?;
             for (worker, name) in campaign.answers.workers().iter().enumerate() {
-                csv.text(name);
-                match check.workers[worker] {
-                    Some(found) => csv
-                        .value(found.checked)
-                        .value(found.passes)
-                        .value(format_args!("{:.3}", found.expected))
-                        .probability(found.on_site),
-                    None => csv.value(0).value(0).value(0).text(""),
+                let own = presences[worker];
+                csv.text(name).value(own.checked).value(own.passes);
+                csv.value(format_args!("{:.3}", own.expected));
+                match own.on_site() {
+                    Some(chance) => csv.probability(chance),
+                    None => csv.text(""),
                 };
-                csv.value(check.keeps(worker));
+                csv.value(!self.labelling().is_discounted(worker));
                 if campaign.is_stressed() {
                     csv.value(campaign.is_added(worker));
                 }

@@ -141,20 +141,36 @@ impl Labels {
     }
 
     fn sentences(&self) -> Vec<String> {
-        self.about_each(&|run, exclusion| {
-            let mut lines = Vec::from_iter(run.location().map(|_| run.check_sentence()));
-            lines.extend(run.check_report());
-            lines.extend(run.detection().map(|_| run.elm_sentence()));
+        // One verdict holds for every part.
+        let (first, mut lines) = (&self.runs[0], Vec::new());
+        if first.location().is_some() && first.prepared().screening.passes.is_none() {
+            lines.push(first.check_sentence());
+            lines.extend(first.check_report());
+        }
+        lines.extend(first.detection().map(|_| first.elm_sentence()));
+        lines.extend(first.labelling().discount_notes());
+        lines.extend(self.about_each(&|run, exclusion| {
+            let mut lines = Vec::new();
+            // The paper's gate drops answers part by part.
+            lines.extend(run.prepared().screening.passes.as_ref().map(|_| run.check_sentence()));
             lines.extend(run.labelling().report());
             lines.extend(exclusion.into_iter().flat_map(Exclusion::report));
             lines
-        })
+        }));
+        lines
     }
 
     fn chapters(&self) -> Vec<(&'static str, Vec<String>)> {
         let Some(run) = self.only() else { return vec![("Labels", self.sentences())] };
-        let mut chapters =
-            vec![("Labels", [vec![run.crowd_sentence()], run.labelling().report()].concat())];
+        let mut chapters = vec![(
+            "Labels",
+            [
+                vec![run.crowd_sentence()],
+                run.labelling().discount_notes(),
+                run.labelling().report(),
+            ]
+            .concat(),
+        )];
         if let Some(ablation) = &self.ablation {
             let mut screening = [vec![run.check_sentence()], run.check_report()].concat();
             screening.extend([run.elm_sentence(), ablation.caption().to_owned()]);

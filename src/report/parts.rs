@@ -105,6 +105,8 @@ impl<'a> Parts<'a> {
             (self.0[0].review().is_some(), self.0[0].campaign().is_stressed());
         header.extend(is_checked.then(|| "checked".to_owned()));
         header.extend(is_stressed.then(|| "simulated_answers".to_owned()));
+        let has_flags = self.0.iter().any(Labelling::has_flags);
+        header.extend(has_flags.then(|| "flag".to_owned()));
         let ours: Vec<_> = header.iter().map(|name| header_key(name)).collect();
         let renamed = |name: &&str| {
             if ours.contains(&header_key(name)) {
@@ -164,6 +166,16 @@ impl<'a> Parts<'a> {
                 if is_stressed {
                     csv.optional(question.parts[0].simulated_answers(task));
                 }
+                if has_flags {
+                    csv.text(
+                        question
+                            .parts
+                            .iter()
+                            .map(|part| part.flag(task))
+                            .find(|it| !it.is_empty())
+                            .unwrap_or(""),
+                    );
+                }
                 let carried: Vec<_> = campaign.carried.of_task(task).collect();
                 csv.row(places.iter().map(|place| place.map_or("", |at| carried[at])))?;
             }
@@ -177,7 +189,7 @@ impl<'a> Parts<'a> {
         let firsts = || questions.iter().map(|question| &question.parts[0]);
         let tasks = Names::collect(firsts().flat_map(|part| part.answers().tasks().iter()));
         metrics.set(Name::Tasks, tasks.len());
-        metrics.set(Name::Workers, self.workers().len());
+        metrics.set(Name::Workers, self.0[0].answers().workers().len());
         metrics
             .set(Name::Answers, firsts().map(|part| part.campaign().answers.len()).sum::<usize>());
         metrics.set(Name::Method, self.0[0].settings().method.name());
@@ -193,10 +205,6 @@ impl<'a> Parts<'a> {
             }
         }
         metrics
-    }
-
-    fn workers(&self) -> Names {
-        Names::collect(self.0.iter().flat_map(|part| part.answers().workers().iter()))
     }
 
     /// Adds the labels, a row for each part, and one verdict for each worker.
@@ -238,23 +246,23 @@ impl<'a> Parts<'a> {
             for (part, table) in self.0.iter().zip(&tables) {
                 let places: Vec<_> =
                     header.iter().map(|name| table[0].iter().position(|own| own == name)).collect();
-                for row in &table[1..] {
+                for row in table[1..].iter().filter(|row| row[1] != "0") {
                     csv.text(&part.campaign().part.name())
                         .row(places.iter().map(|place| place.map_or("", |at| &row[at])))?;
                 }
             }
             Ok(())
         })?;
-        let judged = super::pooled::judge(self.0, &self.workers(), progress)?;
+        let judged = super::pooled::judge(self.0, progress)?;
         folder.csv("workers.csv", |csv| {
             csv.row(super::pooled::COLUMNS)?;
-            judged.iter().try_for_each(|worker| csv.row(worker.cells()))
+            judged.iter().try_for_each(|worker| csv.row(&worker.cells))
         })?;
         let with = |verdict| judged.iter().filter(move |worker| worker.verdict == verdict);
         folder.csv("block.csv", |csv| {
             write_worker_list(
                 csv,
-                with(Verdict::Block).map(|worker| (&*worker.name, &*worker.reason)),
+                with(Verdict::Block).map(|worker| (&*worker.cells[0], &*worker.reason)),
             )
         })?;
         let [block, review, unknown, keep] =

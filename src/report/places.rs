@@ -21,12 +21,27 @@ impl Run {
         })
     }
 
-    /// Adds what a campaign with places has to show for them.
-    pub fn write_places(&self, folder: &mut Folder) -> Result<()> {
+    /// Adds what a campaign with places has to show for them. `runs` are those of all its parts.
+    pub fn write_places(runs: &[Self], folder: &mut Folder) -> Result<()> {
         folder.sometimes_has(&["collected.csv", "labels.geojson"]);
-        let Some(location) = self.location() else { return Ok(()) };
-        folder.csv("collected.csv", |csv| self.write_collected(location, csv))?;
-        let Ok(frame) = self.frame() else { return Ok(()) };
+        let Some(widest) = runs.iter().max_by_key(|run| run.location().map(|it| it.places.count()))
+        else {
+            return Ok(());
+        };
+        let Some(location) = widest.location() else { return Ok(()) };
+        let question = |run: &Self| (runs.len() > 1).then(|| run.campaign().part.name());
+        folder.csv("collected.csv", |csv| {
+            csv.row(
+                widest
+                    .collected_header(location)
+                    .into_iter()
+                    .chain(question(widest).map(|_| "question")),
+            )?;
+            let mut located = runs.iter().filter_map(|run| Some((run, run.location()?)));
+            located
+                .try_for_each(|(run, own)| run.write_collected(own, question(run).as_deref(), csv))
+        })?;
+        let Ok(frame) = widest.frame() else { return Ok(()) };
         folder.csv("task_positions.csv", |csv| {
             csv.row(["id"].into_iter().chain(axis_names(frame.units)).chain(["cloak"]))?;
             frame.given.iter().enumerate().try_for_each(|(task, place)| {
@@ -35,24 +50,33 @@ impl Run {
                 csv.optional(location.answers.cloak_of_task(task).map(|cloak| cloak + 1)).end_row()
             })
         })?;
-        folder.file("labels.geojson", |out| self.write_geojson(frame, out))
+        folder.file("labels.geojson", |out| Self::write_geojson(runs, frame, out))
     }
 
-    /// A feature for each task, one to a line. A task with no place has no geometry.
-    pub fn write_geojson(&self, frame: &Frame, out: &mut dyn Write) -> io::Result<()> {
-        let (labelling, campaign) = (self.labelling(), self.campaign());
-        let (answers, posteriors) = (labelling.answers(), labelling.posteriors());
+    /// A feature for each task of each run, one to a line. A task with no place has no geometry.
+    pub fn write_geojson(runs: &[Self], frame: &Frame, out: &mut dyn Write) -> io::Result<()> {
         begin_collection(out, frame.units)?;
-        for (task, place) in frame.given.iter().enumerate() {
+        let framed = runs.iter().filter_map(|run| Some((run, &run.frame().ok()?.given)));
+        let tasks =
+            framed.flat_map(|(run, given)| given.iter().enumerate().map(move |it| (run, it)));
+        for (written, (run, (task, place))) in tasks.enumerate() {
+            let (labelling, campaign) = (run.labelling(), run.campaign());
+            let (answers, posteriors) = (labelling.answers(), labelling.posteriors());
             let probability =
                 |value: f64| json!(posteriors.label(task).map(|_| (value * 1e6).round() / 1e6));
             let mut properties = Map::new();
             let mut set = |name: &str, value| _ = properties.entry(name).or_insert(value);
             set("task", json!(answers.tasks().get(task)));
+            if runs.len() > 1 {
+                set("question", json!(campaign.part.name()));
+            }
             set("label", json!(posteriors.label(task).map(|_| labelling.label(task))));
             set("confidence", probability(posteriors.confidence(task)));
             set("answers", json!(answers.range(task).len()));
             set("tie", json!(posteriors.is_tie(task)));
+            if labelling.has_flags() {
+                set("flag", json!(labelling.flag(task)));
+            }
             for (class, &share) in answers.classes().iter().zip(posteriors.row(task)) {
                 set(&format!("p_{class}"), probability(share));
             }
@@ -71,7 +95,7 @@ impl Run {
             write!(
                 out,
                 "{}\n{}",
-                if task > 0 { "," } else { "" },
+                if written > 0 { "," } else { "" },
                 printable_json(feature.to_string())
             )?;
         }

@@ -86,7 +86,7 @@ impl Run {
     }
 
     pub fn crowd_sentence(&self) -> String {
-        let answers = self.labelling().answers();
+        let answers = self.labelling().heard();
         let spammers = self.truth().spammer_count().map_or(String::new(), |count| {
             format!(
                 " ({})",
@@ -103,16 +103,15 @@ impl Run {
 
     pub fn elm_sentence(&self) -> String {
         match self.detection() {
-            Some(found) if found.model.is_some() && self.prepared().flagged.is_none() => {
-                format!(
-                    "{} No answer is dropped for it unless elm.drop is true.",
-                    found.summary(found.threshold)
-                )
+            Some(found)
+                if self.prepared().screening.observations.has_elm() && !found.finds_no_signal() =>
+            {
+                format!("{} Its scores count as evidence.", found.summary(found.threshold))
             }
             Some(found) => found.summary(found.threshold),
             None if !self.scenario().settings().elm.enabled => "The ELM is off.".to_owned(),
             None if self.campaign().is_timed() => {
-                "The ELM drops nothing until workers are marked and elm.drop is true.".to_owned()
+                "The ELM says nothing until workers are marked.".to_owned()
             }
             None => "The ELM has no times to judge.".to_owned(),
         }
@@ -125,10 +124,10 @@ impl Run {
 
         self.detection().map_or(Ok(()), |detection| detection.write(folder))?;
         if let Some((dispatch, location)) = self.campaign().dispatch.as_ref().zip(self.location()) {
-            write_answers(folder, labelling.answers(), self.truth().labels().unwrap_or_default())?;
+            write_answers(folder, labelling.screened(), self.truth().labels().unwrap_or_default())?;
             dispatch.write(location.answers, folder)?;
         }
-        self.write_places(folder)?;
+        Self::write_places(std::slice::from_ref(self), folder)?;
         self.write_worker_check(folder)
     }
 }

@@ -125,6 +125,7 @@ impl Labels {
         progress: &Progress,
     ) -> Result<Metrics> {
         let Some(run) = self.only() else {
+            Run::write_places(&self.runs, folder)?;
             return Parts(&self.labellings()).write(folder, progress);
         };
         let labelling = run.labelling();

@@ -6,7 +6,7 @@ use crate::files::output::Csv;
 use crate::geo::{System, Units};
 use crate::metrics::{Metrics, Name};
 use crate::records::Answers;
-use crate::statistics::share;
+use crate::statistics::{Tally, share};
 use crate::study::crowd::{Location, Run};
 use crate::text::{counted, percent};
 
@@ -22,12 +22,23 @@ impl Run {
                 |worker: &&u32| self.truth().is_spammer(**worker as usize) == Some(true);
             answers.worker_column().iter().filter(is_spammer).count()
         };
-        let (all, kept) = (&campaign.answers, self.labelling().answers());
+        let (all, kept) = (&campaign.answers, self.labelling().heard());
         let (spam, spam_kept) = (spam_in(all), spam_in(kept));
         let (honest, honest_kept) = (all.len() - spam, kept.len() - spam_kept);
         let has_kinds = self.truth().spammers.is_some() || clean.is_some();
         metrics.set(Name::HonestDropped, share(honest - honest_kept, honest).filter(|_| has_kinds));
         metrics.set(Name::SpamKept, share(spam_kept, spam));
+        let labelling = self.labelling();
+        let verdicts =
+            self.truth().spammers.as_ref().filter(|_| labelling.is_applied()).map(|truth| {
+                let mut has_answered = vec![false; truth.len()];
+                all.worker_column().iter().for_each(|&worker| has_answered[worker as usize] = true);
+                let judged = (0..truth.len()).filter(|&worker| has_answered[worker]);
+                Tally::of(judged.map(|at| {
+                    (labelling.is_discounted(at) || self.prepared().is_flagged(at), truth[at])
+                }))
+            });
+        metrics.set(Name::SpammerF1, verdicts.and_then(|tally| tally.f1()));
         if let Some(clean) = clean {
             metrics.set(Name::CleanAgreement, clean.agreement(self.labelling().posteriors()));
             metrics.set(Name::AnswersSimulated, spam);
@@ -56,7 +67,7 @@ impl Run {
             };
             let dropped = real().filter(|&index| self.prepared().screening.fails(index)).count();
             warnings.extend(share(dropped, real().count()).filter(|&share| share > 0.5).map(|share| format!(
-                "the location check drops {} ({} of the real ones); if positions are rough, set privacy.check_radius_m to three times their error, or raise privacy.k",
+                "the location check drops {} ({} of the real ones); if positions are rough, leave privacy.check at its default, or set privacy.check_radius_m to three times their error",
                 counted(dropped, "answer"),
                 percent(share)
             )));
@@ -64,25 +75,30 @@ impl Run {
         warnings
     }
 
-    /// Every answer, dropped ones included, in the form that `aggregate --places` reads.
-    pub(super) fn write_collected(&self, location: Location, csv: &mut Csv) -> io::Result<()> {
+    /// The header of `collected.csv`, which `aggregate --places` reads.
+    pub(super) fn collected_header(&self, location: Location) -> Vec<&'static str> {
+        let units = location.places.frame.as_ref().map_or(Units::Kilometres.into(), |it| it.units);
+        let mut header = vec!["task", "worker", "label", "time"];
+        header.extend(axis_names(units));
+        header.extend(["distance_km", "cloak", "passes_check", "dropped", "flag"]);
+        header.extend(self.prepared().clean.as_ref().map(|_| "simulated"));
+        header
+    }
+
+    /// Every answer, dropped ones included. Each row ends with the `question`, if one is given.
+    pub(super) fn write_collected(
+        &self,
+        location: Location,
+        question: Option<&str>,
+        csv: &mut Csv,
+    ) -> io::Result<()> {
         let Location { campaign, places, answers: cloaks, .. } = location;
         let (answers, visits, screening) =
             (&campaign.answers, &campaign.visits, &self.prepared().screening);
-        let axes =
-            axis_names(places.frame.as_ref().map_or(Units::Kilometres.into(), |frame| frame.units));
-        let rest = ["distance_km", "cloak", "passes_check", "dropped"];
         let is_stressed = self.prepared().clean.is_some();
-        csv.row(
-            ["task", "worker", "label", "time"]
-                .into_iter()
-                .chain(axes)
-                .chain(rest)
-                .chain(is_stressed.then_some("simulated")),
-        )?;
         for (task, name) in answers.tasks().iter().enumerate() {
             // An empty label keeps a task that nobody answered, and so its region.
-            if answers.range(task).is_empty() {
+            if answers.range(task).is_empty() && question.is_none() {
                 csv.row([name, answers.workers().get(0), ""])?;
             }
             for (index, answer) in answers.range(task).zip(answers.of_task(task)) {
@@ -102,8 +118,10 @@ impl Run {
                     _ if screening.fails(index) => "location",
                     true if self.prepared().is_flagged(answer.worker as usize) => "elm",
                     true => "excluded",
+                    false if self.labelling().is_discounted(answer.worker as usize) => "discounted",
                     false => "",
                 });
+                csv.text(&self.labelling().answer_flag(index, answer));
                 if is_stressed {
                     let is_added = campaign.is_added(answer.worker as usize);
                     csv.text(if is_added {
@@ -114,7 +132,7 @@ impl Run {
                         ""
                     });
                 }
-                csv.end_row()?;
+                csv.row(question)?;
             }
         }
         Ok(())

@@ -36,7 +36,7 @@ fn entropy_runs_from_nothing_to_the_whole_map() {
 #[test]
 fn a_spammers_answer_survives_the_check_about_k_times_in_tasks() {
     let crowd = scenario(
-        "tasks.count=400 workers.count=50 tasks.answers_per_task=all spammers.ratio=1 elm.enabled=false privacy.k=40",
+        "tasks.count=400 workers.count=50 tasks.answers_per_task=all spammers.ratio=1 elm.enabled=false privacy.k=40 privacy.check=answer em.method=vote",
     );
     let survivors = 1.0 - metric(&crowd, "answers_dropped") / metric(&crowd, "answers");
     assert!((survivors - 0.1).abs() < 0.007, "{survivors}");

@@ -48,6 +48,9 @@ impl Scenario {
             ("privacy", "check_radius_m") if settings.privacy.check == LocationCheck::Off => {
                 (true, "the location check is off")
             }
+            ("privacy", "check_radius_m") if settings.privacy.check == LocationCheck::Distance => {
+                (true, "the check by distance needs no radius")
+            }
             ("privacy", _) | ("answers", "origin_columns" | "time_column") if is_real => {
                 (!has_places, "the tasks have no places; name them with `answers.places`")
             }

@@ -258,6 +258,12 @@ impl Scenario {
         self.entries().find(|entry| entry.0 == field).map_or(&Value::Unset, |entry| entry.1)
     }
 
+    /// Whether its text sets a key of a section, even if only to the default.
+    pub(crate) fn states(&self, section: &str, name: &str) -> bool {
+        let document = self.text().parse::<toml_edit::DocumentMut>();
+        document.is_ok_and(|it| it.get(section).and_then(|table| table.get(name)).is_some())
+    }
+
     /// The line of a dotted key, or of its section if the key is not written.
     pub(crate) fn line_of(&self, key: &str) -> Option<usize> {
         Parsed::new(self.text()).ok()?.locate_key(Error::new(""), key).line()

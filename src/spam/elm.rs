@@ -57,6 +57,17 @@ impl Elm {
         self.outputs(features).into_iter().map(to_score).collect()
     }
 
+    /// The same model with the log-odds of every score multiplied by `slope`.
+    pub fn rescaled(mut self, slope: f64) -> Self {
+        self.output_weights.iter_mut().for_each(|weight| *weight *= slope);
+        self
+    }
+
+    /// Whether it gives anyone another score than one half.
+    pub fn has_signal(&self) -> bool {
+        self.output_weights.iter().any(|&weight| weight != 0.0)
+    }
+
     /// The regression's output for each row: it aims at −1 for honest workers and 1 for spammers.
     pub(super) fn outputs(&self, features: &Features) -> Vec<f64> {
         let output = |units: &[f32]| -> f64 {

@@ -1,6 +1,7 @@
 //! Spammer detection from behaviour: features of a worker's events, and an extreme learning
 //! machine (ELM) that scores them.
 
+mod calibration;
 mod elm;
 mod features;
 mod hidden;
@@ -8,6 +9,7 @@ mod model;
 mod ridge;
 mod validation;
 
+pub(crate) use calibration::{calibrating_slope, logit, rescaled};
 pub(crate) use elm::{Elm, ElmParams, HIDDEN_UNITS, LAMBDA_RANGE};
 pub(crate) use features::{BehaviourMatrix, FeatureSet, Features};
 pub(crate) use hidden::HiddenLayer;

@@ -22,6 +22,7 @@ pub(crate) struct Plan {
     /// The scenario with the experiment's `set` applied, and no experiments.
     pub base: Scenario,
     points: Vec<Scenario>,
+    turns_to_cloaks: bool,
 }
 
 impl Plan {
@@ -31,7 +32,14 @@ impl Plan {
             return Err(Error::new("a study of real images has nothing to sweep")
                 .with_remedy("the Clipping view lists other windows, and `crowdveil measure` compares their results"));
         }
-        let base = changed(&scenario.without_experiments()?, experiment.set.iter().cloned())?;
+        let mut base = changed(&scenario.without_experiments()?, experiment.set.iter().cloned())?;
+        // k has no effect on the check by distance, so it would always look free.
+        let turns_to_cloaks = experiment.axis_of("privacy.k").is_some()
+            && experiment.axis_of("privacy.check").is_none()
+            && !base.states("privacy", "check");
+        if turns_to_cloaks {
+            base = base.with("privacy.check", "cloak")?;
+        }
         let grid = Grid {
             axes: experiment.vary.clone(),
             repeats: experiment.repeats,
@@ -42,7 +50,7 @@ impl Plan {
                 .map_err(|error| at_point(error, &base, &grid, point))
         };
         let points = (0..grid.points()).map(checked).collect::<Result<_>>()?;
-        let plan = Self { experiment, grid, base, points };
+        let plan = Self { experiment, grid, base, points, turns_to_cloaks };
         for formula in plan.experiment.plot.iter().filter_map(|name| Formula::named(name)) {
             if plan.points.iter().all(|point| formula.accuracy(point).is_none()) {
                 let cause = format!("{} does not hold for this scenario", formula.name());
@@ -72,6 +80,11 @@ impl Plan {
             None => "use a metric that `crowdveil run --json` prints for this scenario".to_owned(),
         };
         Err(Error::new(format!("there is no metric `{name}` to draw")).with_remedy(remedy))
+    }
+
+    /// What it assumes that the scenario does not say.
+    pub fn note(&self) -> Option<&'static str> {
+        self.turns_to_cloaks.then_some("k is varied, so the location check is on cloaks: it has no effect on the check by distance")
     }
 
     /// A warning for each key, varied or set, that has no bearing at any point of the grid.

@@ -18,7 +18,7 @@ fn listed(values: impl IntoIterator<Item = impl ToString>) -> String {
 
 /// The stress test of a scenario that has none of its own.
 pub(super) const USUAL_STRESS: [(&str, &str); 2] =
-    [("stress.share", "0.4"), ("stress.strategy", "colluding")];
+    [("stress.share", "0.4"), ("stress.strategy", "mimic")];
 
 /// What k costs on a real campaign of `places`. `roam` flatters the check, so `near` stands beside it.
 fn stress_test(scenario: &Scenario, places: usize) -> Option<Experiment> {
@@ -35,7 +35,11 @@ fn stress_test(scenario: &Scenario, places: usize) -> Option<Experiment> {
     Some(Experiment {
         set: usual.filter_map(|(key, value)| Change::typed(key, value).ok()).collect(),
         plot: [score, Name::EntropyBits].map(|name| name.as_str().to_owned()).into(),
-        ..experiment("stress", "What k costs, with simulated spammers added", &vary)?
+        ..experiment(
+            "stress",
+            "What k costs a check on cloaks, with simulated mimics added",
+            &vary,
+        )?
     })
 }
 
@@ -87,7 +91,11 @@ pub(crate) fn suggestions(scenario: &Scenario, places: Option<usize>) -> Vec<Exp
                 ..experiment
             };
             all.extend([
-                experiment("k", "What hiding an answer's place costs", &[("privacy.k", &k)]),
+                experiment(
+                    "k",
+                    "What hiding an answer's place costs a check on cloaks",
+                    &[("privacy.k", &k)],
+                ),
                 experiment(
                     "spammers",
                     "What spammers cost, with exact places and with none",

@@ -23,7 +23,7 @@ const TERMS: &[(&str, &[&str], &str)] = &[
     ("objective", &["objective", "log-likelihood"], "How well the model explains the answers, as the logarithm of their probability. Each iteration raises it."),
     ("Q", &["q"], "The expected log-likelihood of the answers and the labels together. The run stops when it barely changes."),
     ("tolerance", &["tolerance", "convergence"], "A run has converged when an iteration changes less than the tolerance."),
-    ("location check", &["check", "screening"], "An answer is dropped if the cloak that it came from does not hold its task. The worker check instead weighs each worker's passes against chance, and keeps or drops all their answers."),
+    ("location check", &["check", "screening"], "Evidence of whether a worker was at their tasks. By distance, the platform weighs exact origins. On cloaks, the requester weighs how often a cloak holds its task. The paper's gate instead drops each answer whose cloak does not."),
     ("reciprocal", &["reciprocal"], "Everyone in a box would be given that same box, so knowing the method does not help an attacker."),
     ("precision, recall", &["precision", "recall", "f1"], "Of those flagged, the share that deserved it; and of those that deserved it, the share that was flagged. F1 is their harmonic mean."),
     ("ROC curve", &["roc", "auc"], "Spammers caught against honest workers accused, at every threshold. The area under it, the AUC, is 0.5 for a coin and 1 for a perfect detector."),

@@ -112,8 +112,8 @@ fn the_confidence_of_auto_is_within_eight_points_of_its_accuracy() {
 fn explaining_away_a_rare_class_raises_a_warning() {
     let file = real_data("answers/mapswipe/labels.csv");
     // `auto` counts unanimity among the workers whom it has not discounted.
-    for (method, tasks) in [("dawid-skene", "739"), ("auto", "1,570")] {
+    for (method, tasks) in [("dawid-skene", "of the 739 "), ("auto", "counted answer was \"1\"")] {
         let Printed { stderr, .. } = Folder::new().run(&["aggregate", &file, "--method", method]);
-        assert_mentions(&stderr, &[&format!("of the {tasks} unanimous tasks"), "rare class"]);
+        assert_mentions(&stderr, &[tasks, "unanimous tasks", "rare class"]);
     }
 }

@@ -39,7 +39,8 @@ fn table(text: &str) -> Vec<BTreeMap<String, String>> {
     reader.records().map(Result::unwrap).map(named).collect()
 }
 
-const CHECKED: &str = "--places places.csv --set privacy.k=1 --method vote";
+const CHECKED: &str =
+    "--places places.csv --set privacy.k=1 --set privacy.check=answer --method vote";
 
 #[test]
 fn answers_from_elsewhere_are_dropped_however_the_origin_is_written() {
@@ -77,7 +78,7 @@ fn answers_from_elsewhere_are_dropped_however_the_origin_is_written() {
         );
         assert_mentions(
             &folder.read("o/collected.csv"),
-            &["\nd,far,no,,8,50,3.336,", "false,location\n"],
+            &["\nd,far,no,,8,50,3.336,", "false,location,\n"],
         );
         assert_mentions(
             &folder.read("o/labels.geojson"),
@@ -130,9 +131,9 @@ fn what_does_not_join_is_counted_and_no_answer_is_lost_to_it() {
 }
 
 #[test]
-fn swapped_axes_are_not_taken_for_spam_in_silence() {
+fn origins_off_the_map_are_not_taken_for_spam_in_silence() {
     let folder = survey();
-    folder.write("a.csv", folder.read("a.csv").replace("lat,lon", "lon,lat"));
+    folder.write("a.csv", folder.read("a.csv").replace(",8\n", ",9\n"));
     assert_mentions(
         &folder.run(&words(&format!("aggregate a.csv {CHECKED}"))).stderr,
         &["same axes and units"],
@@ -159,10 +160,10 @@ fn positions_that_belong_to_the_task_draw_the_map_and_change_no_label() {
 #[test]
 fn a_simulated_day_reads_back_as_the_same_campaign() {
     let folder = Folder::new();
-    let simulated = folder.json(&words("run city --out day"));
+    let simulated = folder.json(&words("run city --set elm.enabled=false --out day"));
     let read = folder.json(&words(
         "aggregate day/collected.csv --places day/task_positions.csv --truth day/truth.csv \
-         --exclude-workers day/elm.csv --method dawid-skene --seed 3 --out back",
+         --method dawid-skene --seed 3 --out back",
     ));
     for name in [
         "answers",
@@ -227,10 +228,12 @@ fn a_stress_test_adds_its_share_marks_it_and_blocks_none_of_it() {
     assert!(!folder.read("o/block.csv").contains("simulated"));
 
     // A roaming answer lands in its task's cloak by chance: one of two cloaks of 60 regions.
-    let halves = folder.json(&words(&format!("{stress} --set privacy.k=60")));
+    let halves =
+        folder.json(&words(&format!("{stress} --set privacy.k=60 --set privacy.check=answer")));
     assert!((halves["spam_kept"].as_f64().unwrap() - 0.5).abs() < 0.08, "{halves}");
-    let untouched =
-        folder.json(&words("run field-survey --set stress.share=0 --set privacy.check=false"));
+    let untouched = folder.json(&words(
+        "run field-survey --set stress.share=0 --set privacy.check=off --set em.method=vote",
+    ));
     assert_eq!(
         (&untouched["clean_agreement"], &untouched["honest_dropped"]),
         (&1.0.into(), &0.0.into())
@@ -247,10 +250,7 @@ fn k_is_recommended_for_real_answers_with_no_truth() {
         .run(&words(&format!("{line} --places builtin:survey-places.csv")))
         .stdout
         .replace('\n', " ");
-    assert_mentions(
-        &report,
-        &["Use privacy.k = ", "simulated spammers (colluding", "With no truth"],
-    );
+    assert_mentions(&report, &["Use privacy.k = ", "simulated spammers (mimic", "With no truth"]);
 }
 
 #[test]
@@ -286,7 +286,7 @@ fn a_scenario_of_points_writes_what_cloak_does() {
 fn the_stress_test_on_haiti_follows_an_independent_implementation() {
     let [answers, places, truth] =
         ["answers", "tasks", "truth"].map(|name| real_data(&format!("located/haiti/{name}.csv")));
-    let stress = "--set stress.share=0.4 --set stress.strategy=colluding --set stress.gps_error_m=10 --set em.method=auto \
+    let stress = "--set stress.share=0.4 --set stress.strategy=colluding --set stress.gps_error_m=10 --set privacy.check=answer \
                   --vary privacy.k=1,300,900,all --vary stress.origin=roam,near --repeats 10";
     let args =
         [&["sweep", &answers, "--places", &places, "--truth", &truth][..], &words(stress)].concat();
@@ -306,9 +306,9 @@ fn the_stress_test_on_haiti_follows_an_independent_implementation() {
         let ceiling = if k == "1" { reference + noise } else { 82.5 + 1.0 };
         assert!((reference - noise..ceiling).contains(&mean), "{origin} at k = {k}: {mean}");
     }
-    // Dawid-Skene has no defence but the check, which holds at k = 1 and is gone at `all`.
+    // Dawid-Skene has no defence but the paper's gate, which holds at k = 1 and is gone at `all`.
     let stress = "--set stress.share=0.4 --set stress.strategy=colluding --set stress.gps_error_m=10 \
-                  --set em.method=dawid-skene --vary privacy.k=1,all --repeats 3";
+                  --set em.method=dawid-skene --set privacy.check=answer --vary privacy.k=1,all --repeats 3";
     let args = [&args[..6], &words(stress)].concat();
     for run in table(&Folder::new().run(&args).stdout) {
         let expected = if run["privacy.k"] == "1" { 0.75..0.85 } else { 0.45..0.55 };

@@ -221,7 +221,15 @@ fn the_requesters_guide() {
 
 #[test]
 fn the_field_survey() {
-    follow("docs/field-survey.md", |_| true, &[("crowdveil", gather_own_files)]);
+    let fill_forms = |folder: &Folder| {
+        for (name, fixture) in [("forms", "survey"), ("backcheck", "backcheck"), ("homes", "sites")]
+        {
+            let path = format!("{ROOT}/tests/fixtures/trust/fabricator/{fixture}.csv");
+            folder.write(&format!("{name}.csv"), fs::read(path).unwrap());
+        }
+    };
+    let steps: [Step; 2] = [("crowdveil", gather_own_files), ("backcheck", fill_forms)];
+    follow("docs/field-survey.md", |_| true, &steps);
 }
 
 #[test]
@@ -235,7 +243,7 @@ fn the_guide_to_photos() {
 /// Their `sh` blocks are synopses, are slow, or need the public data sets.
 #[test]
 fn the_transcripts_of_the_reference_pages() {
-    let pages = "commands detect experiments instance-privacy location-check location-privacy places workers";
+    let pages = "commands detect experiments instance-privacy location-check location-privacy places verdict workers";
     for page in pages.split(' ') {
         follow(&format!("docs/{page}.md"), |it| it.is_console, &[("crowdveil", gather_own_files)]);
     }

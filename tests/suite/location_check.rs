@@ -28,7 +28,10 @@ fn the_worker_check_keeps_colluders_out_at_a_large_k() {
     let folder = Folder::new();
     let printed = folder
         .run(&with(&["run", "trade-off", "--out", "o"], "privacy.k=150 privacy.check=worker"));
-    assert_mentions(&(printed.stdout + &printed.stderr), &["worker_check.csv"]);
+    assert_mentions(
+        &(printed.stdout + &printed.stderr),
+        &["finds 60 workers off site", "passed 10 of 34 checks"],
+    );
     let table = folder.read("o/worker_check.csv");
     assert!(table.starts_with("worker,checked,passes,expected_passes,on_site,kept\n"));
     assert_eq!(table.matches(",false").count() as f64, number(&worker, "workers_off_site"));
@@ -38,7 +41,7 @@ fn the_worker_check_keeps_colluders_out_at_a_large_k() {
 fn a_radius_forgives_the_error_of_gps() {
     let dropped = |radius| {
         let settings = format!(
-            "privacy.k=1 spammers.ratio=0 workers.gps_error_m=200 privacy.check_radius_m={radius}"
+            "privacy.check=answer privacy.k=1 spammers.ratio=0 workers.gps_error_m=200 privacy.check_radius_m={radius}"
         );
         number(&trade_off(&settings), "honest_dropped")
     };
@@ -59,7 +62,7 @@ fn an_answer_with_no_origin_is_no_evidence_of_being_there() {
     folder.run(&["run", "s.toml", "--out", "o"]);
     assert_mentions(
         &folder.read("o/worker_check.csv"),
-        &["away,4,0,1.000,", "here,4,4,1.000,", "lost,0,0,0,,true"],
+        &["away,4,0,1.000,", "here,4,4,1.000,", "lost,0,0,0.000,,true"],
     );
 }
 
@@ -138,7 +141,10 @@ fn places_in_a_named_system_are_measured_on_the_ground_and_written_back_in_it() 
         "task,wkt\na,SRID=3857;POINT(1000000 8399738)\nb,SRID=3857;POINT(1001000 8399738)\n",
     );
     folder.write("a.csv", "task,worker,label,x,y\na,w,1,1001000,8399738\nb,w,0,1001000,8399738\n");
-    folder.write("s.toml", "answers = {file = 'a.csv', places = 'p.csv'}\nprivacy.k = 1");
+    folder.write(
+        "s.toml",
+        "answers = {file = 'a.csv', places = 'p.csv'}\nprivacy = {k = 1, check = 'answer'}",
+    );
     let dropped = |radius| {
         folder.json(&with(&["run", "s.toml", "--out", "o"], radius))["answers_dropped"].take()
     };

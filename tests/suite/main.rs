@@ -29,5 +29,6 @@ mod ssh;
 mod stored;
 mod support;
 mod sweep;
+mod trust;
 #[cfg(unix)]
 mod workbench;

@@ -29,7 +29,7 @@ fn a_constant_majority_is_discounted_by_auto_and_warned_of_by_the_vote() {
     assert!(number(&folder, line, "accuracy") > 0.92);
     assert_mentions(
         &folder.run(&words(line)).stderr,
-        &["discounted 4 workers", "whatever the task"],
+        &["Discounted 4 workers", "whatever the task"],
     );
     let by_vote = folder.run(&words(&format!("{line} --method vote"))).stderr;
     assert_mentions(&by_vote, &["vote may be captured by 4 workers"]);
@@ -42,7 +42,10 @@ fn the_labels_and_the_block_list_follow_those_who_pass_gold() {
     assert!(number(&folder, line, "accuracy") > 0.9);
     let workers = folder.read("out/workers.csv");
     let blocked: Vec<_> = workers.lines().filter(|row| row.contains(",block,")).collect();
-    assert!(blocked.len() == 4 && blocked.iter().all(|row| row.contains("fail gold")), "{workers}");
+    assert!(
+        blocked.len() == 4 && blocked.iter().all(|row| row.contains("fails gold")),
+        "{workers}"
+    );
     assert_eq!(workers.matches(",keep,").count(), 3);
 }
 

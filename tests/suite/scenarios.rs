@@ -37,8 +37,18 @@ fn a_seed_gives_the_same_bytes_on_any_number_of_threads() {
 
 #[test]
 fn what_a_run_writes_gives_its_results_again() {
+    // The paper's gate leaves some of these tasks with no answer at all.
+    gives_its_results_again(&[
+        "--set=tasks.answers_per_task=2",
+        "--set=privacy.check=answer",
+        "--set=elm.drop=true",
+    ]);
+    gives_its_results_again(&[]);
+}
+
+fn gives_its_results_again(changes: &[&str]) {
     let folder = Folder::new();
-    let ran = folder.json(&["run", "city", "--set", "tasks.answers_per_task=2", "--out", "out"]);
+    let ran = folder.json(&[&["run", "city", "--out", "out"], changes].concat());
     assert_eq!(folder.json(&["run", "out/resolved.toml"]), ran);
     let again = folder.json(&[
         "aggregate",

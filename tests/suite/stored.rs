@@ -7,7 +7,7 @@ use crate::support::{Folder, assert_mentions};
 fn stored() -> Folder {
     let (folder, from) =
         (Folder::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1/renamed"));
-    for name in ["", "crowd-sweep", "release-sweep"] {
+    for name in ["", "crowd-sweep", "elm-sweep", "release-sweep"] {
         fs::create_dir_all(folder.path(name)).unwrap();
         let files = fs::read_dir(format!("{from}/{name}")).unwrap().map(Result::unwrap);
         for file in files.filter(|file| file.path().is_file()) {
@@ -27,7 +27,10 @@ fn a_sweep_goes_on_under_its_stored_settings_and_never_under_new_defaults() {
     let folder = stored();
     let (before, shard) =
         (folder.files_in("crowd-sweep"), folder.read("crowd-sweep/runs.1-of-2.csv"));
-    folder.write("s.toml", "format = 1\nname = 'Checks'\ntasks.count = 30\nworkers.count = 15");
+    folder.write(
+        "s.toml",
+        "format = 1\nname = 'Checks'\ntasks.count = 30\nworkers.count = 15\nelm.enabled = false",
+    );
     let again = ["sweep", "s.toml", "--vary", "privacy.check=false,true", "--repeats", "2"];
     let refusal = folder.refusal(&[&again[..], &["--out", "crowd-sweep"]].concat());
     assert_mentions(
@@ -40,7 +43,7 @@ fn a_sweep_goes_on_under_its_stored_settings_and_never_under_new_defaults() {
     assert_mentions(&resumed.stderr, &["2 runs already done"]);
     assert_eq!(column(&resumed.stdout, "privacy.check"), ["off", "off", "answer", "answer"]);
     // The stored rows are what this release computes under the settings that they were stored with.
-    let stated = ["--set", "em.method=dawid-skene", "--set", "elm.drop=true"];
+    let stated = ["--set", "em.method=dawid-skene"];
     let fresh = folder.run(&[&again[..], &stated].concat()).stdout;
     for metric in ["accuracy", "answers_dropped", "theta_holds", "theta_mean_holds"] {
         assert_eq!(column(&resumed.stdout, metric), column(&fresh, metric), "{metric}");
@@ -51,6 +54,11 @@ fn a_sweep_goes_on_under_its_stored_settings_and_never_under_new_defaults() {
 #[test]
 fn a_sweep_whose_runs_would_differ_says_why_and_keeps_its_runs() {
     let folder = stored();
+    let before = folder.read("elm-sweep/runs.1-of-2.csv");
+    let refusal = folder.refusal(&["sweep", "elm-sweep/scenario.toml", "--out", "elm-sweep"]);
+    assert_mentions(&refusal, &["cannot go on", "the ELM's scores", "its runs are kept"]);
+    assert_eq!(folder.read("elm-sweep/runs.1-of-2.csv"), before);
+
     let rows = folder.read("release-sweep/runs.1-of-2.csv");
     for out in [&["--out", "release-sweep"][..], &["--merge", "release-sweep", "--out", "new"]] {
         let refusal = folder.refusal(&[&["sweep", "release-sweep/scenario.toml"], out].concat());

@@ -2,10 +2,24 @@
 
 use rayon::prelude::*;
 
-use super::Evidence;
+use crate::aggregate::Posteriors;
 use crate::aggregate::by_worker::class_counts;
 use crate::records::Answers;
 use crate::text::counted;
+
+/// Labels, with the answers and the known classes behind them.
+#[derive(Clone, Copy)]
+pub(crate) struct Labelled<'a> {
+    pub answers: &'a Answers,
+    pub posteriors: &'a Posteriors,
+    pub gold: Option<&'a [Option<u16>]>,
+}
+
+impl Labelled<'_> {
+    fn gold_of(&self, task: usize) -> Option<u16> {
+        self.gold?[task]
+    }
+}
 
 /// The tasks in order of doubt. A method's confidence alone will not do: most of Dawid-Skene's
 /// wrong labels can be above 0.99. So half the doubt comes from how the vote was split.
@@ -18,19 +32,19 @@ pub(crate) struct Doubts {
 }
 
 impl Doubts {
-    pub fn new(evidence: &Evidence) -> Self {
-        let tasks = evidence.answers.tasks().len();
+    pub fn new(labelled: &Labelled) -> Self {
+        let tasks = labelled.answers.tasks().len();
         let doubt: Vec<_> =
-            (0..tasks).into_par_iter().map(|task| doubt_of(evidence, task) as f32).collect();
+            (0..tasks).into_par_iter().map(|task| doubt_of(labelled, task) as f32).collect();
         let mut ranked: Vec<_> = (0..tasks as u32).collect();
         ranked.par_sort_by(|&a, &b| doubt[b as usize].total_cmp(&doubt[a as usize]));
         Self { ranked, doubt }
     }
 
     /// Why `task`'s label is in doubt, or why it is not.
-    pub fn reason(evidence: &Evidence, task: usize) -> String {
-        let Evidence { answers, posteriors, .. } = evidence;
-        if evidence.gold_of(task).is_some() {
+    pub fn reason(labelled: &Labelled, task: usize) -> String {
+        let Labelled { answers, posteriors, .. } = labelled;
+        if labelled.gold_of(task).is_some() {
             return "a gold task, whose label is known".to_owned();
         }
         let Some(label) = posteriors.label(task) else { return "nobody answered it".to_owned() };
@@ -59,15 +73,15 @@ impl Doubts {
     }
 }
 
-fn doubt_of(evidence: &Evidence, task: usize) -> f64 {
-    match (evidence.gold_of(task), evidence.posteriors.label(task)) {
+fn doubt_of(labelled: &Labelled, task: usize) -> f64 {
+    match (labelled.gold_of(task), labelled.posteriors.label(task)) {
         (Some(_), _) => 0.0,
         (None, None) => 1.0,
         (None, Some(label)) => {
             // Half an answer each way makes two who agree less convincing than ten.
-            let backing = support(evidence.answers, task, label) as f64 + 0.5;
-            let vote_share = backing / (evidence.answers.range(task).len() + 1) as f64;
-            1.0 - vote_share.midpoint(evidence.posteriors.confidence(task))
+            let backing = support(labelled.answers, task, label) as f64 + 0.5;
+            let vote_share = backing / (labelled.answers.range(task).len() + 1) as f64;
+            1.0 - vote_share.midpoint(labelled.posteriors.confidence(task))
         }
     }
 }

@@ -10,13 +10,14 @@ mod row;
 mod tests;
 mod verdict;
 
-pub(crate) use doubt::{Doubts, votes, votes_in_words};
+pub(crate) use doubt::{Doubts, Labelled, votes, votes_in_words};
 pub(crate) use pooled::pool;
-pub(crate) use report::WorkerReport;
-pub(crate) use row::{Verdict, WorkerRow};
+pub(crate) use report::{WorkerReport, number};
+pub(crate) use row::{Concern, WorkerRow};
+pub(crate) use verdict::Verdict;
 
 pub(crate) use super::agreement::krippendorff_alpha;
-use super::{Posteriors, Vetting};
+use super::{Posteriors, Trust};
 use crate::records::Answers;
 
 /// All that decisions rest on. The truth is no part of it.
@@ -28,25 +29,14 @@ pub(crate) struct Evidence<'a> {
     pub gold: Option<&'a [Option<u16>]>,
     /// Each worker's median seconds for an answer.
     pub seconds: Option<&'a [Option<f64>]>,
-    /// Whose answers are no evidence, and whether anyone's are.
-    pub vetting: Option<&'a Vetting>,
-    /// Whether the labels were made without those whom vetting discounts.
-    pub is_vetted: bool,
-    /// Whether some gold tasks were picked for being doubtful, so that good workers miss them too.
-    pub has_hard_gold: bool,
+    pub trust: &'a Trust,
+    /// Whether the labels were made without those whom `trust` discounts.
+    pub is_applied: bool,
+    /// Whether `trust` also rests on other questions than this one.
+    pub is_one_of_several: bool,
 }
 
-impl<'a> Evidence<'a> {
-    /// The answers and their labels, with nothing else known.
-    pub fn of(answers: &'a Answers, posteriors: &'a Posteriors) -> Self {
-        let (gold, seconds, vetting) = (None, None, None);
-        Self { answers, posteriors, gold, seconds, vetting, is_vetted: false, has_hard_gold: false }
-    }
-
-    fn is_discounted(&self, worker: usize) -> bool {
-        self.vetting.is_some_and(|vetting| vetting.discount(worker).is_some())
-    }
-
+impl Evidence<'_> {
     fn classes(&self) -> usize {
         self.answers.classes().len()
     }

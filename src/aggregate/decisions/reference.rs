@@ -58,7 +58,7 @@ impl<'a> Reference<'a> {
     pub fn new(evidence: &'a Evidence, muted: &'a [bool], progress: &Progress) -> Result<Self> {
         progress.begin("weighing workers", 0)?;
         let was_heard =
-            |at: usize| muted[at] && !(evidence.is_vetted && evidence.is_discounted(at));
+            |at: usize| muted[at] && !(evidence.is_applied && evidence.trust.is_discounted(at));
         let labels = match (0..muted.len()).any(was_heard) {
             true => Cow::Owned(vote(
                 &evidence.answers.filtered(|answer| !muted[answer.worker as usize]),
@@ -94,6 +94,19 @@ impl<'a> Reference<'a> {
             normalise(row);
         }
         Ok(Self { beliefs, voices, ..reference })
+    }
+
+    /// For each task, the chance of each class. That of gold is certain.
+    pub fn beliefs(&self) -> Vec<f32> {
+        let (classes, mut beliefs) =
+            (self.labels.classes(), Vec::from_iter(self.beliefs.iter().map(|&it| it as f32)));
+        for (task, row) in beliefs.chunks_exact_mut(classes.max(1)).enumerate() {
+            if let Some(gold) = self.evidence.gold_of(task) {
+                row.fill(0.0);
+                row[gold] = 1.0;
+            }
+        }
+        beliefs
     }
 
     /// Every worker is in one of these.

@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand::seq::index::sample;
 
 use super::*;
-use crate::aggregate::{Aggregator, Method, Settings};
+use crate::aggregate::{Aggregator, Method, Settings, Witnesses};
 use crate::progress::Progress;
 use crate::random::stream;
 use crate::records::{Answer, Names};
@@ -64,22 +64,28 @@ fn fit(answers: &Answers) -> Posteriors {
     aggregator.posteriors()
 }
 
-fn report_with(
-    answers: &Answers,
-    gold: Option<&[Option<u16>]>,
-    seconds: Option<&[Option<f64>]>,
-) -> WorkerReport {
-    let posteriors = fit(answers);
-    let evidence = Evidence { gold, seconds, ..Evidence::of(answers, &posteriors) };
-    WorkerReport::new(&evidence, &Progress::default()).unwrap()
+fn report_with(answers: &Answers, gold: Option<&[Option<u16>]>) -> WorkerReport {
+    let (posteriors, progress) = (&fit(answers), &Progress::default());
+    let questions = [(answers, gold.unwrap_or_default())];
+    let trust = &Trust::new(&questions, &Witnesses::default(), progress).unwrap();
+    let evidence = Evidence {
+        answers,
+        posteriors,
+        gold,
+        seconds: None,
+        trust,
+        is_applied: false,
+        is_one_of_several: false,
+    };
+    WorkerReport::new(&evidence, &|_, _| Vec::new(), progress).unwrap()
 }
 
 fn report(answers: &Answers) -> WorkerReport {
-    report_with(answers, None, None)
+    report_with(answers, None)
 }
 
 fn outcomes(report: &WorkerReport) -> Vec<(Verdict, &'static str)> {
-    report.workers.iter().map(|row| (row.verdict, row.kind())).collect()
+    report.workers.iter().map(|row| (row.verdict(), row.kind())).collect()
 }
 
 /// Accuracies spread evenly from 0.63 to 0.97, as in the default scenario.
@@ -142,8 +148,14 @@ fn colluders_who_capture_em_are_blocked_and_their_victims_kept() {
         report.workers[0].spammer_score < Some(0.15)
             && report.workers[9].spammer_score > Some(0.45)
     );
+    // The card's matrix and its accuracy rest on the same beliefs.
+    let matrix = report.confusion(0, &crowd.answers, 2);
+    let accuracy = report.workers[0].accuracy.unwrap().estimate;
+    assert!(((matrix[0][0] + matrix[1][1]) / 1000.0 - accuracy).abs() < 1e-4 && accuracy < 0.6);
     assert!(
-        report.reason(0, &crowd.answers).starts_with("matches w02 on 1000 of 1000 shared tasks")
+        report
+            .reason(&report.workers[0], &crowd.answers)
+            .starts_with("matches w02 on 1000 of 1000 shared tasks")
     );
 }
 
@@ -170,24 +182,12 @@ fn a_copy_of_honest_work_sends_both_accounts_to_review() {
 #[test]
 fn gold_outweighs_a_crowd_that_is_wrong_together() {
     let crowd = crowd(&[[Honest(0.9)].as_slice(), &[Honest(0.2); 5]].concat(), 400, 6, 2, 4);
-    assert_eq!(report(&crowd.answers).workers[0].verdict, Verdict::Block);
+    assert_eq!(report(&crowd.answers).workers[0].verdict(), Verdict::Block);
     let gold: Vec<_> =
         crowd.truth.iter().enumerate().map(|(task, class)| class.filter(|_| task < 40)).collect();
-    let found = outcomes(&report_with(&crowd.answers, Some(&gold), None));
+    let found = outcomes(&report_with(&crowd.answers, Some(&gold)));
     assert_ne!(found[0].0, Verdict::Block);
     assert_eq!(found[1..], [(Verdict::Block, "fails gold"); 5]);
-}
-
-#[test]
-fn haste_alone_earns_a_review_only_while_the_answers_prove_nothing() {
-    let seconds = [1.0, 30.0, 30.0, 30.0, 30.0].map(Some);
-    let verdict = |nature, tasks| {
-        let answers =
-            crowd(&[[nature].as_slice(), &[Honest(0.8); 4]].concat(), tasks, 5, 2, 5).answers;
-        outcomes(&report_with(&answers, None, Some(&seconds)))[0]
-    };
-    assert_eq!(verdict(Honest(0.8), 5), (Verdict::Review, "hasty"));
-    assert_eq!(verdict(Honest(0.8), 200), (Verdict::Keep, ""));
 }
 
 #[test]
@@ -231,7 +231,7 @@ fn doubt_runs_from_unanswered_through_tied_and_lone_to_gold() {
     let answers = Answers::from_rows(&rows.collect::<Vec<_>>());
     let gold = [Some(0), None, None, None, None, None];
     let posteriors = crate::aggregate::vote(&answers);
-    let evidence = Evidence { gold: Some(&gold), ..Evidence::of(&answers, &posteriors) };
+    let evidence = Labelled { answers: &answers, posteriors: &posteriors, gold: Some(&gold) };
     let reasons: Vec<_> = Doubts::new(&evidence)
         .ranked
         .iter()

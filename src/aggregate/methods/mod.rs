@@ -25,7 +25,6 @@ use self::restarts::Restarts;
 use self::weighted::Weighted;
 use super::engine::Layout;
 use super::model::{Evidence, Model, StopRule};
-use super::vetting::Vetting;
 use super::{Method, Settings};
 use crate::error::Result;
 use crate::progress::Progress;
@@ -40,8 +39,6 @@ pub(super) struct Prepared {
     /// Replaces its usual tolerance.
     pub tolerance: Option<f64>,
     pub notes: Vec<String>,
-    /// Whom the method set aside, if it vets workers.
-    pub vetting: Option<Arc<Vetting>>,
 }
 
 impl Prepared {

@@ -23,6 +23,8 @@ const METHODS: [Method; 6] =
 const SHARED: usize = 1 + METHODS.len();
 /// The standard deviations of the priors of a around 1, and of w and b around 0.
 const SPREADS: [f64; 3] = [0.3, 1.0, 0.5];
+/// The odds that it takes to change a label. The doubtful tasks that it learns from are unlike the rest.
+const OVERRULING: f64 = 3.0;
 const FLOOR: f64 = 0.02;
 /// Beyond these, the checks only replace their own tasks' labels.
 const MOST_CLASSES: usize = 100;
@@ -50,7 +52,7 @@ impl Opinions {
         let opinion = |&method: &Method| {
             let settings = Settings { max_iterations, ..Settings::of(method) };
             let mut aggregator =
-                Aggregator::prepare(answers.clone(), &settings, gold.clone(), progress)?;
+                Aggregator::prepare(answers.clone(), &settings, gold.clone(), None, progress)?;
             aggregator.finish(progress).map(|()| aggregator.posteriors())
         };
         let opinions: Result<Vec<_>> = METHODS.iter().map(opinion).collect();
@@ -90,7 +92,9 @@ impl Opinions {
                     self.predict(own, fit, task, other);
                     let best = |row: &[f64]| crate::aggregate::posteriors::leader(row);
                     let (was, is) = (best(row), best(other));
-                    row.swap(was, is);
+                    if other[is] > OVERRULING * other[was] {
+                        row.swap(was, is);
+                    }
                 }
             },
         );

@@ -39,7 +39,7 @@ fn crowd(
 
 fn prepared(answers: &Arc<Answers>, settings: &Settings, gold: &[Option<u16>]) -> Aggregator {
     let gold = Some(Arc::new(gold.to_vec()));
-    Aggregator::prepare(answers.clone(), settings, gold, &Progress::default()).unwrap()
+    Aggregator::prepare(answers.clone(), settings, gold, None, &Progress::default()).unwrap()
 }
 
 fn finished(answers: &Arc<Answers>, settings: &Settings, gold: &[Option<u16>]) -> Aggregator {

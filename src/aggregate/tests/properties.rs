@@ -123,7 +123,8 @@ fn a_cancelled_job_stops_every_method() {
     let progress = Progress::default();
     progress.cancel();
     for method in iterative_methods() {
-        let started = Aggregator::prepare(answers.clone(), &Settings::of(method), None, &progress);
+        let started =
+            Aggregator::prepare(answers.clone(), &Settings::of(method), None, None, &progress);
         assert!(
             started.and_then(|mut aggregator| aggregator.finish(&progress)).is_err(),
             "{method}"

@@ -239,10 +239,11 @@ impl<'a> Collector<'a> {
         let worker = self.workers.intern(worker);
         // So many spellings are refused at the end of the file, where they can be counted.
         let class = u16::try_from(self.labels.intern(label)).unwrap_or(u16::MAX);
-        self.visits.add(self.answers.len(), self.rows - self.file.earlier_rows);
+        let seconds = seconds.filter(|&seconds| seconds >= 0.0).map(|seconds| seconds as f32);
+        self.visits.add(self.answers.len(), self.rows - self.file.earlier_rows, seconds);
         self.answers.push(Answer { task, worker, class });
-        if let Some(seconds) = seconds.filter(|&seconds| seconds >= 0.0) {
-            self.seconds.push((worker, seconds as f32));
+        if let Some(seconds) = seconds {
+            self.seconds.push((worker, seconds));
         }
     }
 

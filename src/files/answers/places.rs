@@ -1,6 +1,6 @@
 //! A file of points, joined to the tasks of the answers.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::AnswerOptions;
@@ -12,7 +12,7 @@ use crate::files::table::{Column, ReadOptions, header_key};
 use crate::geo::{Point, System};
 use crate::progress::Progress;
 use crate::records::Answers;
-use crate::text::{counted, listed, thousands};
+use crate::text::{counted, fold, listed, thousands};
 
 /// By task, its place in the file's own coordinates.
 pub(crate) fn read_places(
@@ -29,8 +29,14 @@ pub(crate) fn read_places(
     let (name, tasks) = (file.name().display(), answers.tasks());
     let (column, ids) = id_column(&file, options, answers)?;
     let (mut rows, mut strangers) = (vec![None; tasks.len()], Vec::new());
+    // An id in another case names a task that no row names exactly, unless two tasks would fit.
+    let exact: HashSet<_> = ids.iter().filter_map(|id| find_id(tasks, id)).collect();
+    let mut by_case = HashMap::new();
+    for task in (0..tasks.len()).filter(|task| !exact.contains(task)) {
+        by_case.entry(fold(tasks.get(task))).and_modify(|it| *it = None).or_insert(Some(task));
+    }
     for (row, id) in ids.iter().enumerate() {
-        let Some(task) = find_id(tasks, id) else {
+        let Some(task) = find_id(tasks, id).or_else(|| *by_case.get(&fold(id))?) else {
             strangers.push(id);
             continue;
         };
@@ -76,11 +82,16 @@ fn id_column(
     let mut headers: Vec<_> =
         file.sheet.headers().iter().map(|header| (rank(header), header)).collect();
     headers.sort_by_cached_key(|header| header.0);
+    let by_case: HashMap<_, _> = answers.tasks().iter().map(fold).zip(0..).collect();
     let mut likeliest = None;
     for equals in headers.chunk_by(|a, b| a.0 == b.0) {
         let mut joins = Vec::new();
         for column in equals.iter().filter_map(|(_, header)| file.sheet.named_column(header).ok()) {
-            let tasks: Vec<_> = column.1.iter().map(|id| find_id(answers.tasks(), id)).collect();
+            let tasks: Vec<_> = column
+                .1
+                .iter()
+                .map(|id| find_id(answers.tasks(), id).or_else(|| by_case.get(&fold(id)).copied()))
+                .collect();
             likeliest.get_or_insert_with(|| format!("`{}` ({})", column.0, listed(&column.1)));
             joins.push((tasks.iter().flatten().collect::<HashSet<_>>().len(), tasks, column));
         }

@@ -24,6 +24,10 @@ pub(crate) struct Visit {
     pub time: Option<f64>,
     /// In the file's own coordinates.
     pub origin: Option<Point>,
+    /// The metres of error that the device states for it.
+    pub accuracy: Option<f32>,
+    /// How long the answer took.
+    pub seconds: Option<f32>,
 }
 
 /// Gathers a visit for each answer, once any file has positions or places are given.
@@ -85,7 +89,9 @@ impl Visits {
             .with_remedy("give every file its positions in the same units"));
         }
         table.for_each_row(|row| {
-            self.by_row.push(Visit { time: None, origin: columns.read(table, row)? });
+            let (origin, accuracy) = (columns.read(table, row)?, columns.accuracy(row));
+            let accuracy = origin.and(accuracy).map(|metres| metres as f32);
+            self.by_row.push(Visit { origin, accuracy, ..Visit::default() });
             Ok(())
         })?;
         self.origins = Some((columns.names(table), columns.units));
@@ -94,10 +100,10 @@ impl Visits {
 
     /// Notes that the answer numbered `answer` comes from the file's `row`, counted from 0.
     #[inline(always)]
-    pub(super) fn add(&mut self, answer: usize, row: usize) {
+    pub(super) fn add(&mut self, answer: usize, row: usize, seconds: Option<f32>) {
         if let Some(&visit) = self.by_row.get(row) {
             self.by_answer.resize(answer, Visit::default());
-            self.by_answer.push(visit);
+            self.by_answer.push(Visit { seconds, ..visit });
         }
     }
 
@@ -113,8 +119,12 @@ impl Visits {
         repeated.keep_by(&mut order, |row| row.0);
         // Even among a worker's equal repeats, the order of the rows must change nothing.
         let rest = |at: u32| {
-            let Visit { time, origin } = self.by_answer[at as usize];
-            (time.map(f64::to_bits), origin.map(|point| [point.x, point.y].map(f64::to_bits)))
+            let Visit { time, origin, accuracy, seconds } = self.by_answer[at as usize];
+            (
+                time.map(f64::to_bits),
+                origin.map(|point| [point.x, point.y].map(f64::to_bits)),
+                [accuracy, seconds].map(|it| it.map(f32::to_bits)),
+            )
         };
         order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| rest(a.1).cmp(&rest(b.1))));
         self.by_answer = order.into_iter().map(|row| self.by_answer[row.1 as usize]).collect();

@@ -3,6 +3,8 @@
 use std::fmt::{Display, Write as _};
 use std::io::{self, IsTerminal, Write};
 
+use rayon::prelude::*;
+
 use crate::text::{counted, printable};
 
 /// Writes a table cell by cell: `csv.text(id).value(count).end_row()?`.
@@ -37,10 +39,8 @@ impl<'a> Csv<'a> {
     }
 
     pub(super) fn new(out: &'a mut dyn Write, verbatim: bool) -> Self {
-        // A cell that holds the mark of a comment is quoted, and some spreadsheets split on `;`.
-        let writer = csv::WriterBuilder::new().flexible(true).comment(Some(b';')).from_writer(out);
         Self {
-            writer,
+            writer: writer_to(out),
             record: csv::ByteRecord::new(),
             cell: String::new(),
             verbatim,
@@ -111,6 +111,35 @@ impl<'a> Csv<'a> {
         self.end_row()
     }
 
+    /// Writes `count` rows in order, which `write_row` composes on every core.
+    pub fn rows(
+        &mut self,
+        count: usize,
+        write_row: &(dyn Fn(&mut Csv, usize) -> io::Result<()> + Sync),
+    ) -> io::Result<()> {
+        const IN_PART: usize = 1_024;
+        const AT_ONCE: usize = 16 * IN_PART;
+        let (verbatim, for_terminal) = (self.verbatim, self.for_terminal);
+        let compose = |first: usize| {
+            let (mut part, mut rows) = (Vec::new(), first..count.min(first + IN_PART));
+            let csv = Csv { for_terminal, ..Csv::new(&mut part, verbatim) };
+            let guarded = csv.finish(|csv| rows.try_for_each(|row| write_row(csv, row)))?;
+            Ok((part, guarded))
+        };
+        let idle = writer_to(Box::leak(Box::new(io::sink())));
+        let out =
+            std::mem::replace(&mut self.writer, idle).into_inner().map_err(|it| it.into_error())?;
+        for start in (0..count).step_by(AT_ONCE) {
+            let firsts = (start..count.min(start + AT_ONCE)).into_par_iter().step_by(IN_PART);
+            for (part, guarded) in firsts.map(compose).collect::<io::Result<Vec<_>>>()? {
+                out.write_all(&part)?;
+                self.guarded += guarded;
+            }
+        }
+        self.writer = writer_to(out);
+        Ok(())
+    }
+
     /// Returns how many cells were guarded. Rows are buffered, and only this reports a failure to write the last of them.
     pub(super) fn finish(
         mut self,
@@ -119,6 +148,11 @@ impl<'a> Csv<'a> {
         fill(&mut self)?;
         self.writer.flush().map(|()| self.guarded)
     }
+}
+
+fn writer_to(out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
+    // A cell that holds the mark of a comment is quoted, and some spreadsheets split on `;`.
+    csv::WriterBuilder::new().flexible(true).comment(Some(b';')).from_writer(out)
 }
 
 /// Whether a spreadsheet would run `text`, or would once our reader had taken a `'` from it.

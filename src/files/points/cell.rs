@@ -9,6 +9,8 @@ use crate::geo::{Point, Units};
 pub(super) struct Position<'a> {
     pub numbers: Point,
     pub notation: Notation<'a>,
+    /// The metres of error that ODK states.
+    pub accuracy: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -114,9 +116,11 @@ pub(super) fn parse(cell: &str) -> Option<Position<'_>> {
     let parts = body.split(is_gap).filter(|part| !part.is_empty());
     let numbers = parts.map(|part| part.parse().ok().filter(|number: &f64| number.is_finite()));
     let numbers: Vec<f64> = numbers.take(most + 1).collect::<Option<_>>()?;
-    (2..=most)
-        .contains(&numbers.len())
-        .then(|| Position { numbers: Point::new(numbers[0], numbers[1]), notation })
+    (2..=most).contains(&numbers.len()).then(|| Position {
+        numbers: Point::new(numbers[0], numbers[1]),
+        notation,
+        accuracy: numbers.get(3).copied().filter(|_| notation == Notation::LatitudeFirst),
+    })
 }
 
 /// Whether `cell` is a geometry with no position.

@@ -17,6 +17,8 @@ const ROWS_TO_LOOK_AT: usize = 2000;
 pub(crate) struct OriginColumns {
     /// x and y, or one column that holds both.
     columns: Vec<usize>,
+    /// The column of each fix's error in metres.
+    accuracy: Option<usize>,
     /// Whether a bare pair in one cell has the latitude first.
     is_reversed: bool,
     /// `None` for a bare x and y, which are in the units of the places.
@@ -43,11 +45,27 @@ impl OriginColumns {
             columns.reverse();
         }
         let is_reversed = CellOrder::of(table, columns[0], &AxisOptions::default()).is_reversed;
-        Ok(Some(Self { columns, is_reversed, units }))
+        // Forms put it just after the position, with at most the altitude between.
+        let last = columns.iter().copied().max().unwrap_or(0);
+        let states_error = |&at: &usize| {
+            ["accuracy", "precision"].iter().any(|word| header_key(header(at)).contains(word))
+        };
+        let accuracy = (last + 1..table.headers().len()).take(2).find(states_error);
+        Ok(Some(Self { columns, accuracy, is_reversed, units }))
     }
 
     pub fn names(&self, table: &Table) -> String {
         table.list_columns(self.columns.iter().copied())
+    }
+
+    /// The metres by which the device says that the position may be off.
+    pub fn accuracy(&self, row: &Row) -> Option<f64> {
+        let stated = match self.accuracy {
+            Some(column) => parse_number(row.get(column)),
+            None if self.columns.len() == 1 => cell::parse(row.get(self.columns[0]))?.accuracy,
+            None => None,
+        };
+        stated.filter(|&metres| metres >= 0.0)
     }
 
     /// `None` for a gap, and for the 0, 0 that a device writes when it has no fix.

@@ -36,7 +36,8 @@ impl Equation {
             rule: String::new(),
             working: Vec::new(),
         };
-        let Some(classes @ [one, other]) = contest(run, task).filter(|_| !is_gold(run, task))
+        let Some(classes @ [one, other]) =
+            contest(run, task).filter(|_| !is_gold(run, task) && !given.is_empty())
         else {
             equation.rule = "There is nothing to weigh: its class is given, or no answer counts, or there is only one class.".into();
             return equation;
@@ -116,7 +117,7 @@ impl Equation {
 
     /// How the last M-step reached one of `worker`'s rates or, if they lack it, their first.
     pub fn of_rate(run: &Run, worker: usize, wanted: Rate) -> Self {
-        let (answers, settings) = (run.labelling().answers(), run.labelling().settings());
+        let (answers, settings) = (run.labelling().heard(), run.labelling().settings());
         let title = format!("M-step for worker {}", fit_id(answers.workers().get(worker), 16));
         let step = MStep::of(run);
         let rates = step.as_ref().map_or(Vec::new(), |step| step.after.rates(worker));

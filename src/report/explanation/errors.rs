@@ -20,7 +20,7 @@ impl WorkerErrors {
             scored: f64,
             wrong: f64,
         }
-        let (answers, posteriors) = (run.labelling().answers(), run.labelling().posteriors());
+        let (answers, posteriors) = (run.labelling().heard(), run.labelling().posteriors());
         let truth = run.labelling().truth().labels();
         let rates = run.truth().error_rates.as_ref();
         let is_spammer = |worker| run.truth().is_spammer(worker) == Some(true);

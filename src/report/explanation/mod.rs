@@ -11,7 +11,7 @@ pub(crate) use equation::Equation;
 pub(crate) use errors::WorkerErrors;
 pub(crate) use step::{RateMove, StepAccount};
 pub(crate) use task::{Fate, TaskAccount};
-pub(crate) use worker::{WorkerAccount, expected_confusion};
+pub(crate) use worker::WorkerAccount;
 
 use crate::aggregate::Rate;
 use crate::records::Answers;

@@ -20,15 +20,13 @@ pub(super) fn why_dropped(run: &Run, index: usize) -> Option<&'static str> {
     let worker = screening.campaign.answers.worker_column()[index];
     let is_out = labelling.excluded().binary_search(&worker).is_ok();
     if screening.fails(index) {
-        Some(if run.worker_check().is_some() {
-            "this worker failed the location check"
-        } else {
-            "failed the location check"
-        })
+        Some("failed the location check")
     } else if is_out && run.prepared().is_flagged(worker as usize) {
         Some("the ELM flagged this worker")
+    } else if is_out {
+        Some("this worker is excluded")
     } else {
-        is_out.then_some("this worker is excluded")
+        labelling.is_discounted(worker as usize).then_some("probably a spammer")
     }
 }
 
@@ -67,7 +65,7 @@ impl TaskAccount {
             answers.push((answer, fate));
         }
         // A gold task keeps its class whatever the answers weigh.
-        let weighed = contest.filter(|_| !is_gold(run, task));
+        let weighed = contest.filter(|_| !is_gold(run, task) && !kept.is_empty());
         let earlier = workings.earlier.as_ref();
         let [weights, earlier_weights] =
             [workings.estimates.as_ref(), earlier.and_then(|it| it.1.as_ref())]
@@ -114,6 +112,12 @@ impl TaskAccount {
         let Some(label) = posteriors.label(task) else {
             return "No answer counts, so it has no label.".to_owned();
         };
+        if labelling.heard().range(task).is_empty() && !is_gold(run, task) {
+            return format!(
+                "No answer counts, so {} is only what the discounted workers said.",
+                class_name(answers, label)
+            );
+        }
         let (name, sure) = (class_name(answers, label), percent(posteriors.confidence(task)));
         let (Some(weights), Some([_, other]), Some(&(first, Fate::Kept(place)))) =
             (&self.weights, self.contest, self.answers.first())
@@ -164,6 +168,8 @@ impl TaskAccount {
         let mut inputs = Vec::from_iter(
             truth.map(|class| ("truly".to_owned(), class_name(&campaign.answers, class))),
         );
+        let flag = run.labelling().flag(task);
+        inputs.extend((!flag.is_empty()).then(|| ("flag".to_owned(), flag.to_owned())));
         let carried = campaign.carried.headers().zip(campaign.carried.of_task(task));
         inputs.extend(
             carried.filter(|it| !it.1.is_empty()).map(|(name, value)| (name.into(), value.into())),

@@ -1,8 +1,12 @@
 //! One worker: their answers beside the labels.
 use super::task::why_dropped;
+use crate::aggregate::Odds;
+use crate::aggregate::decisions::Verdict;
+use crate::error::Result;
+use crate::progress::Progress;
 use crate::records::{Answer, Answers};
 use crate::statistics::sort_key;
-use crate::study::crowd::{Labelling, Run};
+use crate::study::crowd::Run;
 use crate::text::{counted, thousands};
 
 /// A worker's answers, each with its place among all of them.
@@ -12,36 +16,19 @@ pub(super) fn given_by(answers: &Answers, worker: usize) -> impl Iterator<Item =
     own.map(|(index, _)| (index, answers.get(index)))
 }
 
-/// For each label, how often `worker` is expected to have given each answer, among the first classes.
-/// It is one pass over the workers' column, which is quick enough for a key press at any size.
-pub(crate) fn expected_confusion(
-    labelling: &Labelling,
-    worker: usize,
-    most_classes: usize,
-) -> Vec<Vec<f64>> {
-    let answers = &labelling.campaign().answers;
-    let classes = answers.classes().len().min(most_classes);
-    let mut confusion = vec![vec![0.0; classes]; classes];
-    for (_, answer) in given_by(answers, worker).filter(|it| usize::from(it.1.class) < classes) {
-        for (row, chance) in
-            confusion.iter_mut().zip(labelling.posteriors().row(answer.task as usize))
-        {
-            row[usize::from(answer.class)] += chance;
-        }
-    }
-    confusion
-}
-
 pub(crate) struct WorkerAccount {
     pub worker: usize,
     /// Each with the reason why it does not count, if it does not. Those that differ from the label
     /// come first.
     pub answers: Vec<(Answer, Option<&'static str>)>,
     pub sentence: String,
+    pub odds: Odds,
+    /// The verdict, and its reason.
+    pub verdict: (Verdict, String),
 }
 
 impl WorkerAccount {
-    pub fn of(run: &Run, worker: usize) -> Self {
+    pub fn of(run: &Run, worker: usize, progress: &Progress) -> Result<Self> {
         let posteriors = run.labelling().posteriors();
         let given = given_by(&run.campaign().answers, worker);
         let mut answers: Vec<_> =
@@ -56,7 +43,14 @@ impl WorkerAccount {
             (kept.clone().count(), kept.filter(|entry| agrees(&entry.0)).count());
         let mut sentence = match (counting, answers.len() - counting) {
             (0, 0) => "They gave no answer.".to_owned(),
-            (0, dropped) => format!("None of their {} counts.", counted(dropped, "answer")),
+            (0, dropped) => format!(
+                "Their {} not count.",
+                if dropped == 1 {
+                    "one answer does".to_owned()
+                } else {
+                    format!("{} answers do", thousands(dropped))
+                }
+            ),
             (_, dropped) => format!(
                 "They match the label on {} of {}{}.",
                 thousands(agreeing),
@@ -73,6 +67,9 @@ impl WorkerAccount {
             Some(false) => " Truly honest.",
             None => "",
         };
-        Self { worker, answers, sentence }
+        let report = run.labelling().worker_report(progress)?;
+        let row = &report.workers[worker];
+        let verdict = (row.verdict(), report.reason(row, run.labelling().answers()));
+        Ok(Self { worker, answers, sentence, odds: row.belief.odds, verdict })
     }
 }

@@ -107,7 +107,10 @@ fn a_stored_experiment_reads_back_and_keeps_its_place() {
     assert_eq!(both.experiments(), [changed, added.clone()]);
     assert!(both.text().starts_with("format = 2\nname = \"x\"\n\n# Why we run it.\n[[sweep]]"));
     assert_eq!(added.folder_name(), "other");
-    assert_eq!(both.without_experiments().unwrap().text(), "format = 2\nname = \"x\"\n\n[map]\nwidth_km = 3\n");
+    assert_eq!(
+        both.without_experiments().unwrap().text(),
+        "format = 2\nname = \"x\"\n\n[map]\nwidth_km = 3\n"
+    );
 }
 
 proptest! {

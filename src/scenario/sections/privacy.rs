@@ -17,9 +17,9 @@ section! {
         k: Amount = integer_or_all(1, 1_000_000).or("6");
         /// With "people", each cloak is one that k different workers answered from.
         k_counts: KCounts = choice::<KCounts>().or("regions");
-        /// With "answer", an answer is dropped if its cloak misses its task. "cloak" judges whole workers by that.
-        check: LocationCheck = choice::<LocationCheck>().or("answer");
-/// A task also accepts any cloak with a task this near it. Use three times the GPS error.
+        /// Who judges where answers came from: the platform by "distance", or the requester by "cloak". "answer" is the paper's gate.
+        check: LocationCheck = choice::<LocationCheck>().or("distance");
+        /// For the checks on cloaks, a task also accepts any cloak with a task this near it. Use three times the GPS error.
         check_radius_m: f64 = number(0.0, 100_000.0, 10.0).or("0");
         /// A worker's own position hides among this many. For a file of real positions the default is 10.
         worker_k: usize = integer(1, POINTS.most, 1).or("5");

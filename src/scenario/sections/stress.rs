@@ -11,7 +11,7 @@ section! {
         /// The share of all answers that the added spammers give.
         share: f64 = number(0.0, 0.9, 0.05).or("0");
         /// How they pick their answers.
-        strategy: Strategy = choice::<Strategy>().or("random");
+        strategy: Strategy = choice::<Strategy>().or("mimic");
         /// Whether they submit from anywhere, from one place, or from one of their own tasks.
         origin: Hideout = choice::<Hideout>().or("roam");
         /// The error on each axis for real answers that have no recorded origin.

@@ -22,6 +22,8 @@ pub(super) fn locate(
     progress: &Progress,
 ) -> Result<()> {
     let (answers, remarks) = (&*campaign.answers, &mut campaign.remarks);
+    let (mut accuracies, seconds): (Vec<_>, Vec<_>) =
+        read.by_answer.iter().map(|visit| (visit.accuracy, visit.seconds)).unzip();
     let (times, mut origins): (Vec<_>, Vec<_>) =
         read.by_answer.into_iter().map(|visit| (visit.time, visit.origin)).unzip();
     let shared = read.origins.as_ref().and_then(|_| shared_positions(answers, &origins));
@@ -63,6 +65,7 @@ pub(super) fn locate(
             };
             let is_alike = own == units || own.is_degrees();
             let projection = if is_alike { projection } else { Projection::fit(own, &[]) };
+            check_axes(answers, &origins, &on_plane, &projection, &columns)?;
             origins.iter_mut().flatten().for_each(|origin| *origin = projection.project(*origin));
             remarks.notes.push(format!("each answer's origin is {columns}"));
             if shared.is_some() && (0..answers.tasks().len()).any(|task| answers.overlap_on(task)) {
@@ -86,7 +89,11 @@ pub(super) fn locate(
     let bounds = map_around(Rect::around(on_plane.iter().flatten().copied()).unwrap_or_default());
     campaign.places =
         Some(Places::new(&on_plane, bounds, true, Some(Frame { units, projection, given })).into());
-    campaign.visits = Visits::recorded(origins, times).into();
+    // A tool that gives every fix an accuracy of 0 says nothing by it.
+    if accuracies.iter().flatten().all(|&metres| metres == 0.0) || origins.is_empty() {
+        accuracies.clear();
+    }
+    campaign.visits = Visits { accuracies, seconds, ..Visits::recorded(origins, times) }.into();
     warn_of_distant_origins(campaign, bounds.diagonal());
     Ok(())
 }
@@ -115,7 +122,34 @@ fn remark_on_shared_spots(points: &[Point], remarks: &mut Remarks) {
     }));
 }
 
-/// Swapped axes or other units put every origin off the map, and would pass for a crowd of spammers.
+/// Refuses origins that lie by their tasks only with their axes swapped.
+fn check_axes(
+    answers: &Answers,
+    origins: &[Option<Point>],
+    places: &[Option<Point>],
+    projection: &Projection,
+    columns: &str,
+) -> Result<()> {
+    let typical_km = |turn: fn(Point) -> Point| {
+        let pairs = answers.iter().zip(origins).step_by(answers.len() / 10_000 + 1);
+        let km = pairs.filter_map(|(answer, &origin)| {
+            Some(projection.project(turn(origin?)).distance(places[answer.task as usize]?))
+        });
+        median(km.collect()).unwrap_or(0.0)
+    };
+    let (as_given, swapped) = (typical_km(|at| at), typical_km(|at| Point::new(at.y, at.x)));
+    if as_given <= 100.0 * swapped.max(0.01) || swapped.is_nan() {
+        return Ok(());
+    }
+    Err(Error::new(format!(
+        "the axes of {columns} are swapped against those of the places: a typical answer is {} km from its task, but {} km with them the other way round",
+        three_figures(as_given),
+        three_figures(swapped)
+    ))
+    .with_remedy("swap the longitude and the latitude in whichever file has them wrong"))
+}
+
+/// Other units put every origin off the map, and would pass for a crowd of spammers.
 fn warn_of_distant_origins(campaign: &mut Campaign, map_km: f64) {
     let distances =
         campaign.answers.iter().enumerate().step_by(campaign.answers.len() / 10_000 + 1);

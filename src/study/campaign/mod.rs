@@ -55,7 +55,8 @@ pub(crate) struct Campaign {
     pub seconds: Option<Vec<Option<f64>>>,
     pub carried: Carried,
     pub part: Arc<Part>,
-
+    /// If the answers have several parts, all of them. They number the workers alike.
+    survey: Option<Arc<[Campaign]>>,
     /// By worker, whether a stress test added them. Empty if there is no such test.
     added: Vec<bool>,
     /// How many rows gave no answer.
@@ -77,7 +78,7 @@ impl Campaign {
             seconds: None,
             carried: Carried::default(),
             part: Arc::default(),
-
+            survey: None,
             added: Vec::new(),
             skipped: 0,
             remarks: Remarks::default(),
@@ -106,6 +107,11 @@ impl Campaign {
             counted(answers.len(), "answer"),
             counted(answers.tasks().len(), "task")
         )
+    }
+
+    /// This campaign, or every part of the survey that it is one part of.
+    pub fn parts(&self) -> &[Self] {
+        self.survey.as_deref().unwrap_or(std::slice::from_ref(self))
     }
 
     /// Whether `worker` is no real person, but one whom a stress test added.

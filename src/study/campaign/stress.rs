@@ -76,6 +76,7 @@ pub(crate) fn stress(
         real_at.iter().zip(seconds).for_each(|(&at, &seconds)| moved[at as usize] = seconds);
         moved
     });
+    let own = |row: &(Answer, u32, _)| (!is_added[row.0.worker as usize]).then_some(row.1 as usize);
     let visits = Visits {
         origins: rows.iter().map(|row| row.2).collect(),
         hours: rows.iter().map(|row| real.visits.hour(row.1 as usize)).collect(),
@@ -85,6 +86,8 @@ pub(crate) fn stress(
                 !is_added[row.0.worker as usize] && real.visits.origin(row.1 as usize).is_some()
             })
             .collect(),
+        accuracies: rows.iter().map(|row| real.visits.accuracy(own(row)?)).collect(),
+        seconds: rows.iter().map(|row| real.visits.seconds(own(row)?)).collect(),
         stops: real.visits.stops.clone(),
         ..*real.visits
     };
@@ -113,6 +116,7 @@ pub(crate) fn stress(
         visits: Arc::new(visits),
         seconds,
         added: is_added.clone(),
+        survey: None,
         remarks,
         ..real.clone()
     };

@@ -14,6 +14,10 @@ const MOST_STOPS: usize = 48;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Visits {
     pub(super) origins: Vec<Option<Point>>,
+    /// The metres of error that each origin states. Forms give 0 to a point that is placed by hand.
+    pub(super) accuracies: Vec<Option<f32>>,
+    /// How long each answer took.
+    pub(super) seconds: Vec<Option<f32>>,
     /// Hours since the midnight that begins the first day.
     pub(super) hours: Vec<Option<f64>>,
     /// Whether each origin is the user's own rather than a stress test's. Empty if there is no such test.
@@ -41,14 +45,7 @@ impl Visits {
         let mut stops: Vec<_> =
             busy.iter().copied().rev().step_by(busy.len().div_ceil(MOST_STOPS)).collect();
         stops.reverse();
-        Self {
-            origins,
-            hours,
-            is_recorded: Vec::new(),
-            midnight: Some(midnight),
-            travels: true,
-            stops,
-        }
+        Self { origins, hours, midnight: Some(midnight), travels: true, stops, ..Self::default() }
     }
 
     /// The time at `hour`. A day with no date is the first of 1970.
@@ -77,6 +74,18 @@ impl Visits {
 
     pub fn origin(&self, answer: usize) -> Option<Point> {
         *self.origins.get(answer)?
+    }
+
+    pub fn accuracy(&self, answer: usize) -> Option<f32> {
+        *self.accuracies.get(answer)?
+    }
+
+    pub fn is_placed_by_hand(&self, answer: usize) -> bool {
+        self.accuracy(answer) == Some(0.0)
+    }
+
+    pub fn seconds(&self, answer: usize) -> Option<f32> {
+        *self.seconds.get(answer)?
     }
 
     pub fn hour(&self, answer: usize) -> Option<f64> {

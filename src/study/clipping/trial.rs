@@ -80,7 +80,7 @@ pub(super) fn aggregate(
     let mut aggregated = Aggregated::default();
     for (method, _) in AGGREGATORS {
         let mut aggregator =
-            Aggregator::prepare(answers.clone(), &Settings::of(method), None, progress)?;
+            Aggregator::prepare(answers.clone(), &Settings::of(method), None, None, progress)?;
         aggregator.finish(progress)?;
         let posteriors = aggregator.posteriors();
         aggregated.labels.push(decide(&posteriors, seed, "protocol ties"));

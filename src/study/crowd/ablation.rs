@@ -1,6 +1,6 @@
 //! What each stage of screening buys: the accuracy with one more of them at a time.
 
-use super::{Labeller, Prepared, Screening};
+use super::{Labeller, Observations, Prepared, Screening};
 use crate::error::Result;
 use crate::progress::Progress;
 
@@ -26,27 +26,41 @@ impl Ablation {
         if prepared.location().is_none() {
             return Ok(None);
         }
-        let Screening { campaign, truth, passes, .. } = &*prepared.screening;
+        let Screening { campaign, truth, passes, observations } = &*prepared.screening;
         let settings = campaign.method(prepared.scenario.settings())?;
-        let label = |passes: &Option<_>, is_out: &[bool]| {
-            let open = Screening::open(campaign.clone(), truth.clone());
-            let screening = Screening { passes: passes.clone(), ..open };
+        let open = Screening::open(campaign.clone(), truth.clone());
+        let checked = Screening {
+            passes: passes.clone(),
+            observations: Observations::new(campaign, observations.sites.clone(), Vec::new())
+                .into(),
+            ..open.clone()
+        };
+        let label = |screening: &Screening, is_out: &[bool]| {
             let excluded: Vec<_> =
                 (0..is_out.len() as u32).filter(|&at| is_out[at as usize]).collect();
-            Labeller::new(screening.into(), &settings, &excluded, progress)?
+            Labeller::new(screening.clone().into(), &settings, &excluded, progress)?
                 .finish_unscored(progress)
         };
-        let everything = label(&None, &[])?;
+        let everything = label(&open, &[])?;
         let stages = [
             ("EM", Some(everything.clone())),
-            ("+ location check", passes.is_some().then(|| label(passes, &[])).transpose()?),
+            (
+                "+ location check",
+                (passes.is_some() || observations.sites.is_some())
+                    .then(|| label(&checked, &[]))
+                    .transpose()?,
+            ),
             (
                 "+ ELM",
-                prepared.flagged.as_deref().map(|flagged| label(passes, flagged)).transpose()?,
+                (prepared.flagged.is_some() || observations.has_elm())
+                    .then(|| {
+                        label(&prepared.screening, prepared.flagged.as_deref().unwrap_or_default())
+                    })
+                    .transpose()?,
             ),
             (
                 if truth.knows_the_honest { "no true spammers" } else { "none simulated" },
-                truth.spammers.as_deref().map(|spammers| label(&None, spammers)).transpose()?,
+                truth.spammers.as_deref().map(|spammers| label(&open, spammers)).transpose()?,
             ),
         ];
         let has_truth = truth.labels().is_some();
@@ -69,7 +83,7 @@ impl Ablation {
                 name,
                 accuracy,
                 gain,
-                answers: labelling.as_ref().map_or(0, |labelling| labelling.answers().len()),
+                answers: labelling.as_ref().map_or(0, |labelling| labelling.heard().len()),
             }
         });
         Ok(Some(Self { steps: [vote, em, check, elm, ideal], has_truth }))

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{AnswerCloaks, Attacks, Detection, Labelling, Screening};
+use super::{AnswerCloaks, Attacks, Detection, Labelling, Observations, Screening, SiteCheck};
 use crate::aggregate::{self, decisions::Verdict};
 use crate::error::Result;
 use crate::scenario::sections::em::EmSection;
@@ -17,7 +17,7 @@ pub(crate) enum Stage {
     Campaign,
     AnswerCloaks,
     Detection,
-    /// Dropping answers by the location check.
+    /// What is weighed as evidence, and what is dropped.
     Screening,
 }
 
@@ -28,8 +28,8 @@ fn stage_of(field: &Field) -> Option<Stage> {
         ("", "name" | "description")
         | ("em" | "clipping", _)
         | ("answers", "excluded" | "exclude_workers" | "checks") => None,
-        ("elm", "threshold" | "drop") => None,
-        ("privacy", "check") => Some(Stage::Screening),
+        ("elm", "threshold") => None,
+        ("privacy", "check") | ("elm", "drop") => Some(Stage::Screening),
         (
             "privacy",
             "k" | "k_counts" | "check_radius_m" | "theta" | "top_speed_kmh" | "time_bucket",
@@ -69,8 +69,20 @@ pub(crate) struct Cache {
     pub(super) verdicts: Memo<(Inputs, aggregate::Settings), Vec<Verdict>>,
     pub(super) clean: Memo<(Inputs, aggregate::Settings, Vec<u32>), Labelling>,
     pub(super) screenings: Memo<Inputs, Screening>,
+    pub(super) sites: Memo<Inputs, SiteCheck>,
+    /// With the part that they are of, unless they hold for every part.
+    pub(super) observations: Arc<Memo<(Inputs, Option<String>), Observations>>,
 }
 
+impl Cache {
+    /// A cache for one part of a survey. Stages are known by the scenario's keys, which the parts
+    /// share, so it keeps only what holds for all of them.
+    pub(super) fn for_part(&self) -> Self {
+        Self { observations: self.observations.clone(), ..Self::default() }
+    }
+}
+
+#[derive(Debug)]
 pub(super) struct Memo<K, V>(Mutex<Option<(K, Arc<V>)>>);
 
 impl<K, V> Default for Memo<K, V> {

@@ -1,9 +1,9 @@
 //! Hides where each answer came from, and checks it against its task.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use crate::error::Result;
-use crate::privacy::{Acceptance, Evidence, KCounts, LocationCheck, RegionCloaks, WorkerCheck};
+use crate::privacy::{Acceptance, KCounts, Presence, RegionCloaks};
 use crate::progress::Progress;
 use crate::records::Answer;
 use crate::scenario::Settings;
@@ -20,7 +20,6 @@ pub(crate) struct AnswerCloaks {
     pub passes: Arc<Vec<bool>>,
     /// By task, the chance that an answer from a random region passes.
     chances: Vec<f64>,
-    worker_check: OnceLock<WorkerCheck>,
 }
 
 impl AnswerCloaks {
@@ -61,35 +60,19 @@ impl AnswerCloaks {
             progress.check()?;
         }
         let (places, passes) = (places.clone(), passes.into());
-        Ok(Self { places, cloaks, region_of, passes, chances, worker_check: OnceLock::new() })
+        Ok(Self { places, cloaks, region_of, passes, chances })
     }
 
-    /// Each worker's passes against chance, be the worker check switched on or not.
-    pub fn worker_check(&self, campaign: &Campaign) -> &WorkerCheck {
-        self.worker_check.get_or_init(|| {
-            // An answer with no origin passes for want of one, which is no evidence.
-            let checked = campaign.answers.iter().enumerate();
-            let checked = checked.filter(|(index, _)| campaign.visits.origin(*index).is_some());
-            let evidence = checked.map(|(index, answer)| Evidence {
-                worker: answer.worker,
-                passes: self.passes[index],
-                chance: self.chances[answer.task as usize],
-            });
-            WorkerCheck::fit(campaign.answers.workers().len(), evidence)
-        })
-    }
-
-    /// By answer, whether `check` lets it through. `None` if it is off.
-    pub fn kept_by(&self, check: LocationCheck, campaign: &Campaign) -> Option<Arc<Vec<bool>>> {
-        match check {
-            LocationCheck::Off => None,
-            LocationCheck::Answer => Some(self.passes.clone()),
-            LocationCheck::Cloak => {
-                let (check, workers) =
-                    (self.worker_check(campaign), campaign.answers.worker_column());
-                Some(Arc::new(workers.iter().map(|&worker| check.keeps(worker as usize)).collect()))
-            }
+    /// By worker, their passes against chance.
+    pub(super) fn presences(&self, campaign: &Campaign) -> Vec<Presence> {
+        let mut presences = vec![Presence::default(); campaign.answers.workers().len()];
+        // An answer with no origin passes for want of one, which is no evidence.
+        let answers = campaign.answers.iter().enumerate();
+        for (index, answer) in answers.filter(|it| campaign.visits.origin(it.0).is_some()) {
+            presences[answer.worker as usize]
+                .add(self.passes[index], self.chances[answer.task as usize]);
         }
+        presences
     }
 
     pub fn region_of(&self, answer: usize) -> Option<usize> {

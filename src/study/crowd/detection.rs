@@ -11,9 +11,12 @@ use crate::progress::Progress;
 use crate::records::Names;
 use crate::records::activity::{Activity, History};
 use crate::scenario::Scenario;
-use crate::spam::{Model, roc_curve};
+use crate::spam::{Model, logit, roc_curve};
 use crate::statistics::{Tally, auc};
 use crate::study::campaign::{Behaviour, Log, SimulatedDay, Truth};
+
+/// Behaviour that is unlike any in training can get any score, so none is taken as certain.
+const LEAST_DOUBT: f64 = 0.02;
 
 /// The ELM's judgement of a crowd.
 #[derive(Debug, Clone)]
@@ -99,6 +102,23 @@ impl Detection {
             .collect()
     }
 
+    /// By worker of another table, the log-odds that their behaviour gives against them. A model
+    /// that learnt from verdicts has nothing to add to them.
+    pub fn evidence_for(&self, workers: &Names) -> Vec<f64> {
+        let of = |name| {
+            self.workers
+                .find(name)
+                .map_or(0.0, |at| logit(self.scores[at].clamp(LEAST_DOUBT, 1.0 - LEAST_DOUBT)))
+        };
+        let is_independent = !matches!(self.basis, Basis::Verdicts | Basis::Nothing);
+        workers.iter().filter(|_| is_independent).map(of).collect()
+    }
+
+    /// Whether a model was trained, and found that behaviour says nothing.
+    pub fn finds_no_signal(&self) -> bool {
+        self.model.as_ref().is_some_and(|model| !model.elm.has_signal())
+    }
+
     /// The activity, if it is real.
     pub fn recorded_activity(&self) -> Option<&Activity> {
         self.behaviour.log().map(|log| &log.activity)
@@ -175,7 +195,7 @@ fn verdicts_as_labels(
             let everything = Screening::open(answers.campaign.clone(), answers.truth.clone());
             let labelling = Labeller::new(everything.into(), &method, &[], progress)?
                 .finish_unscored(progress)?;
-            Ok(labelling.worker_report(progress)?.workers.iter().map(|row| row.verdict).collect())
+            Ok(labelling.worker_report(progress)?.workers.iter().map(|row| row.verdict()).collect())
         },
     )?;
     let own = answers.campaign.answers.workers();

@@ -1,18 +1,19 @@
 //! Runs a method on the answers that pass screening, and takes snapshots of it.
 
+mod flags;
 mod review;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use review::Review;
 
 use super::Screening;
-use crate::aggregate::Vetting;
-use crate::aggregate::decisions::{Doubts, Evidence, WorkerReport};
-use crate::aggregate::review::{Opinions, Queue};
+use crate::aggregate::decisions::{Concern, Doubts, Evidence, Labelled, WorkerReport, WorkerRow};
+use crate::aggregate::review::Opinions;
 use crate::aggregate::{
-    Aggregator, Check, Estimates, Iteration, Method, Posteriors, Settings, Stop, vote,
+    Aggregator, Check, Estimates, Iteration, Method, Posteriors, Settings, Stop, Trust, vote,
 };
 use crate::error::Result;
 use crate::progress::Progress;
@@ -41,9 +42,13 @@ struct Job {
     tolerance: f64,
     excluded: Vec<u32>,
     answers: Arc<Answers>,
+    heard: Arc<Answers>,
+    /// Whether the method is kept from hearing those who are discounted.
+    is_applied: bool,
+    screened: OnceLock<Arc<Answers>>,
     vote: OnceLock<Posteriors>,
     vote_accuracy: OnceLock<Option<f64>>,
-    vetting: OnceLock<Arc<Vetting>>,
+    trust: OnceLock<Arc<Trust>>,
     opinions: OnceLock<Option<Opinions>>,
 }
 
@@ -60,26 +65,36 @@ impl Labeller {
         let settings = if screening.campaign.part.is_anonymous { &by_vote } else { settings };
         let answers = screening.keep(excluded);
         let campaign = &screening.campaign;
-        let prepare =
-            || Aggregator::prepare(answers.clone(), settings, campaign.gold.clone(), progress);
-        // Arranging many answers leaves a core idle, in which the warnings' vetting costs nothing.
-        let vet = || Vetting::of_sample(&answers, campaign.gold().unwrap_or_default()).ok();
-        let (aggregator, sampled) =
-            match settings.method != Method::Auto && answers.len() > MANY_ANSWERS {
-                true => rayon::join(prepare, vet),
-                false => (prepare(), None),
-            };
-        let aggregator = aggregator?;
-        let vetting = aggregator.vetting().cloned().or(sampled.map(Arc::new));
+        // A published method is left as published, unless there is more to go by than it is given.
+        let has_more = screening.observations.has_outside_witness();
+        let is_applied =
+            !campaign.part.is_anonymous && (settings.method == Method::Auto || has_more);
+        let weigh = || weigh(&screening, &answers, excluded, progress);
+        let prepare = |trust: Option<&Trust>| {
+            Aggregator::prepare(answers.clone(), settings, campaign.gold.clone(), trust, progress)
+        };
+        let (aggregator, trust) = if is_applied {
+            let trust = weigh()?;
+            (prepare(Some(&*trust))?, Some(trust))
+        } else if answers.len() > MANY_ANSWERS {
+            // Arranging many answers leaves a core idle, which the warnings' verdict can use.
+            let (aggregator, trust) = rayon::join(|| prepare(None), weigh);
+            (aggregator?, Some(trust?))
+        } else {
+            (prepare(None)?, None)
+        };
         let job = Arc::new(Job {
             screening,
             settings: settings.clone(),
             tolerance: aggregator.tolerance(),
             excluded: excluded.to_vec(),
             answers,
+            heard: aggregator.heard().clone(),
+            is_applied,
+            screened: OnceLock::new(),
             vote: OnceLock::new(),
             vote_accuracy: OnceLock::new(),
-            vetting: vetting.map_or_else(OnceLock::new, OnceLock::from),
+            trust: trust.map_or_else(OnceLock::new, OnceLock::from),
             opinions: OnceLock::new(),
         });
         let mut labeller = Self { job, aggregator, checks: None, accuracies: Vec::new() };
@@ -146,12 +161,23 @@ impl Labeller {
             trace,
             stop: self.aggregator.stop(),
             notes: self.aggregator.notes(),
+            flags: OnceLock::new(),
             review: None,
             check: OnceLock::new(),
             workers: OnceLock::new(),
             doubts: OnceLock::new(),
         }))
     }
+}
+
+fn weigh(
+    screening: &Screening,
+    kept: &Answers,
+    excluded: &[u32],
+    progress: &Progress,
+) -> Result<Arc<Trust>> {
+    let weigh = || screening.weigh((kept, screening.campaign.gold()), excluded, progress);
+    screening.observations.trust.get_or(excluded.to_vec(), weigh)
 }
 
 /// The labels at one iteration. Clones share everything, and reports are made when first asked for.
@@ -167,6 +193,7 @@ struct Snapshot {
     stop: Option<Stop>,
     notes: Vec<String>,
     review: Option<Review>,
+    flags: OnceLock<HashMap<usize, String>>,
     check: OnceLock<Check>,
     workers: OnceLock<WorkerReport>,
     doubts: OnceLock<Doubts>,
@@ -193,7 +220,30 @@ impl Labelling {
         &self.0.job.settings
     }
 
-    /// The answers that were used. Tasks, workers and classes are numbered as in the campaign.
+    /// The answers that count: those of [`Self::answers`] by workers who are not discounted.
+    pub fn heard(&self) -> &Arc<Answers> {
+        &self.0.job.heard
+    }
+
+    /// Whether the verdict decides whose answers count.
+    pub fn is_applied(&self) -> bool {
+        self.0.job.is_applied
+    }
+
+    pub fn is_discounted(&self, worker: usize) -> bool {
+        self.is_applied() && self.trust().is_discounted(worker)
+    }
+
+    /// Where it is not applied, it is worked out when first asked for.
+    pub fn trust(&self) -> &Trust {
+        let Job { screening, answers, excluded, trust, .. } = &*self.0.job;
+        trust.get_or_init(|| {
+            let weighed = weigh(screening, answers, excluded, &Progress::default());
+            weighed.expect("only cancelling can stop it")
+        })
+    }
+
+    /// The answers that no gate dropped. Tasks, workers and classes are numbered as in the campaign.
     pub fn answers(&self) -> &Arc<Answers> {
         &self.0.job.answers
     }
@@ -212,9 +262,23 @@ impl Labelling {
         &self.0.posteriors
     }
 
-    /// The majority vote on the same answers.
+    /// The answers that any other method should be given to compare with this one. Where there is
+    /// more to go by than answers, the discounted are left out, unless nobody else answered a task.
+    pub fn screened(&self) -> &Arc<Answers> {
+        let (answers, heard) = (self.answers(), self.heard());
+        if heard.len() == answers.len() || !self.screening().observations.has_outside_witness() {
+            return answers;
+        }
+        let of_task =
+            |task| if heard.range(task).is_empty() { answers } else { heard }.of_task(task);
+        let rewrite =
+            || answers.rewritten(answers.tasks().clone(), |task, kept| kept.extend(of_task(task)));
+        self.0.job.screened.get_or_init(|| rewrite().into())
+    }
+
+    /// The majority vote on the [`Self::screened`] answers.
     pub fn vote(&self) -> &Posteriors {
-        self.0.job.vote.get_or_init(|| vote(self.answers()))
+        self.0.job.vote.get_or_init(|| vote(self.screened()))
     }
 
     pub fn iteration(&self) -> usize {
@@ -257,20 +321,14 @@ impl Labelling {
     pub fn check(&self) -> &Check {
         self.0.check.get_or_init(|| {
             // Against a vote that holds those whom the method discounted, any label looks odd.
-            let heard = self.0.job.vetting.get().filter(|_| self.is_vetted());
-            let heard =
-                heard.filter(|it| it.discounted() > 0).and_then(|it| it.heard(self.answers()));
-            let (answers, labels, known) = (self.answers(), self.posteriors(), self.known());
+            let heard = Some(self.heard()).filter(|heard| heard.len() < self.answers().len());
+            let (answers, labels, known) = (self.screened(), self.posteriors(), self.known());
             let mut check = Check::new(answers, labels, self.vote(), known, self.truth().labels());
             if let Some(heard) = heard {
-                check.warnings = Check::new(&heard, labels, &vote(&heard), known, None).warnings;
+                check.warnings = Check::new(heard, labels, &vote(heard), known, None).warnings;
             }
             check
         })
-    }
-
-    fn is_vetted(&self) -> bool {
-        self.settings().method == crate::aggregate::Method::Auto
     }
 
     /// The labels that are gold, or that the user has checked.
@@ -278,32 +336,39 @@ impl Labelling {
         self.review().map(|review| &review.known[..]).or(self.campaign().gold())
     }
 
-    pub fn evidence(&self) -> Evidence<'_> {
-        Evidence {
-            gold: self.known(),
-            seconds: self.campaign().seconds.as_deref(),
-            is_vetted: self.is_vetted(),
-            has_hard_gold: self.review().is_some_and(|review| review.count(Queue::Fix) > 0),
-            ..Evidence::of(self.answers(), self.posteriors())
-        }
+    pub fn labelled(&self) -> Labelled<'_> {
+        Labelled { answers: self.screened(), posteriors: self.posteriors(), gold: self.known() }
     }
 
     pub fn worker_report(&self, progress: &Progress) -> Result<&WorkerReport> {
         if let Some(report) = self.0.workers.get() {
             return Ok(report);
         }
-        let (vetting, method) = (self.vetting(), self.settings().method);
-        let matters =
-            self.is_vetted() || vetting.is_at_chance || vetting.threatens(method, self.answers());
-        let evidence = Evidence { vetting: matters.then_some(vetting), ..self.evidence() };
-        let mut report = WorkerReport::new(&evidence, progress)?;
-        let (part, workers) = (&self.campaign().part, self.answers().workers());
-        report.count_invalid(workers.iter().map_while(|name| part.invalid_answers(name)));
+        let (screening, answers, gold) = (self.screening(), &**self.answers(), self.known());
+        // The user's checks are gold that the labels were made without.
+        let checked = self.review().filter(|review| !review.checks.is_empty());
+        let checked = checked.map(|_| screening.weigh((answers, gold), self.excluded(), progress));
+        let checked = checked.transpose()?;
+        let evidence = Evidence {
+            answers,
+            posteriors: self.posteriors(),
+            gold,
+            seconds: self.campaign().seconds.as_deref(),
+            trust: checked.as_ref().unwrap_or(self.trust()),
+            is_applied: self.is_applied(),
+            is_one_of_several: self.campaign().parts().len() > 1,
+        };
+        let concerns = |worker: usize, row: &WorkerRow| {
+            let invalid = self.campaign().part.invalid_answers(answers.workers().get(worker));
+            let invalid = invalid.and_then(|count| Concern::of_invalid(count, row.answers));
+            invalid.into_iter().chain(screening.observations.concerns(worker, row)).collect()
+        };
+        let report = WorkerReport::new(&evidence, &concerns, progress)?;
         Ok(self.0.workers.get_or_init(|| report))
     }
 
     pub fn doubts(&self) -> &Doubts {
-        self.0.doubts.get_or_init(|| Doubts::new(&self.evidence()))
+        self.0.doubts.get_or_init(|| Doubts::new(&self.labelled()))
     }
 
     /// The name of `task`'s label. Empty if nobody answered.

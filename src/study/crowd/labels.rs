@@ -71,10 +71,10 @@ impl Labels {
                 listed([parts[0].0.part.name()])
             )));
         }
+        let cache = Cache::default();
         let label = |(campaign, truth): (campaign::Campaign, campaign::Truth)| {
             let place = format!("in {}", listed([campaign.part.name()]));
-            // A cache knows stages by the scenario's keys, which all the parts share.
-            Prepared::of_read(scenario, campaign.into(), truth.into(), &Cache::default(), progress)
+            Prepared::of_read(scenario, campaign.into(), truth.into(), &cache.for_part(), progress)
                 .and_then(label)
                 .map_err(|error| if is_one_of_several { error.during(&place) } else { error })
         };

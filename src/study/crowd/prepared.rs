@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::attacks::attack;
 use super::{
-    AnswerCloaks, Attacks, Cache, Detection, ExclusionList, Inputs, Labeller, Labelling, Screening,
-    Stage, detect,
+    AnswerCloaks, Attacks, Cache, Detection, ExclusionList, Inputs, Labeller, Labelling,
+    Observations, Screening, SiteCheck, Stage, detect,
 };
 use crate::error::Result;
+use crate::privacy::LocationCheck;
 use crate::progress::Progress;
 use crate::scenario::{Crowd, Scenario, Study};
 use crate::study::campaign::{self, Campaign, Places, Truth};
@@ -117,21 +118,44 @@ impl Prepared {
         let elm = &settings.elm;
         let is_simulated = *scenario.study() == Study::Crowd(Crowd::Simulated);
         let is_asked = is_simulated || elm.activity.is_some() || elm.has_examples() || elm.drop;
-        let open = Screening::open(campaign.clone(), truth.clone());
-        let detection =
-            is_asked.then(|| detect(scenario, Some(&open), cache, progress)).transpose()?.flatten();
+        let detection = is_asked
+            .then(|| {
+                detect(
+                    scenario,
+                    Some(&Screening::open(campaign.clone(), truth.clone())),
+                    cache,
+                    progress,
+                )
+            })
+            .transpose()?
+            .flatten();
         // A log is of other people than a simulated crowd, whatever their names.
-        let drops = elm.drop && !(is_simulated && elm.activity.is_some());
-        let flagged = detection
-            .as_ref()
-            .filter(|_| drops)
-            .map(|found| found.flags_for(campaign.answers.workers()));
-        let stages = [Stage::Campaign, Stage::AnswerCloaks, Stage::Screening];
+        let of_crowd = detection.as_ref().filter(|_| !(is_simulated && elm.activity.is_some()));
+        let workers = campaign.answers.workers();
+        let flagged = of_crowd.filter(|_| elm.drop).map(|found| found.flags_for(workers));
+        let check = settings.privacy.check;
+        let stages = [Stage::Campaign, Stage::AnswerCloaks, Stage::Detection, Stage::Screening];
         let screening = cache.screenings.get_or(Inputs::of(scenario, &stages), || {
-            let passes = cloaks
-                .as_ref()
-                .and_then(|cloaks| cloaks.0.kept_by(settings.privacy.check, &campaign));
-            Ok(Screening { passes, ..open })
+            let hidden = cloaks.as_ref().map(|cloaks| &cloaks.0);
+            let passes =
+                hidden.filter(|_| check == LocationCheck::Answer).map(|it| it.passes.clone());
+            let is_alone = passes.is_some() || campaign.is_stressed();
+            let key = (Inputs::of(scenario, &stages), is_alone.then(|| campaign.part.name()));
+            let observations = cache.observations.get_or(key, || {
+                let sites = match (check, hidden.filter(|_| campaign.visits.has_origins())) {
+                    (LocationCheck::Distance, Some(_)) => {
+                        let inputs = Inputs::of(scenario, &[Stage::Campaign]);
+                        Some(cache.sites.get_or(inputs, || Ok(SiteCheck::by_distance(&campaign)))?)
+                    }
+                    (LocationCheck::Cloak, Some(hidden)) => {
+                        Some(SiteCheck::on_cloaks(&campaign, hidden).into())
+                    }
+                    _ => None,
+                };
+                let elm = of_crowd.filter(|_| !elm.drop).map(|found| found.evidence_for(workers));
+                Ok(Observations::new(&campaign, sites, elm.unwrap_or_default()))
+            })?;
+            Ok(Screening { campaign: campaign.clone(), truth: truth.clone(), passes, observations })
         })?;
         Ok(Self {
             scenario: scenario.clone(),

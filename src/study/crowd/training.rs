@@ -12,7 +12,10 @@ use crate::files::table::Table;
 use crate::progress::Progress;
 use crate::records::Names;
 use crate::scenario::Scenario;
-use crate::spam::{Elm, ElmParams, FeatureSet, Features, Model, Signal, cross_validate};
+use crate::spam::{
+    Elm, ElmParams, FeatureSet, Features, Model, Signal, calibrating_slope, cross_validate,
+    rescaled,
+};
 use crate::study::campaign::{Behaviour, Log, SimulatedDay, Truth};
 use crate::text::{counted, listed};
 
@@ -25,6 +28,8 @@ const FAR_FROM_TRAINING: f64 = 2.0;
 
 /// A drawn training crowd has this size whatever the scenario's. Half are spammers, even if it has none.
 const TRAINING_WORKERS: usize = 2_048;
+/// So many more are held out, to calibrate the scores.
+const HELD_OUT: usize = 512;
 
 /// For some workers by name, the labels to use until the user has given enough.
 pub(crate) type StandIns<'a> = &'a dyn Fn(&Names) -> Result<Vec<Option<bool>>>;
@@ -115,9 +120,12 @@ impl Training {
     ) -> Result<Detection> {
         let (set, workers) = (self.features, behaviour.workers().clone());
         let spammer: Vec<_> = (0..TRAINING_WORKERS).map(|trainee| trainee % 2 == 0).collect();
-        let history = |trainee| day.trainee_history(trainee, spammer[trainee]);
+        let history = |trainee: usize| day.trainee_history(trainee, trainee.is_multiple_of(2));
         let examples = Features::of(set, TRAINING_WORKERS, history, progress)?;
         let elm = Elm::train(&examples, &spammer, &self.params, progress)?;
+        let held_out = Features::of(set, HELD_OUT, |at| history(TRAINING_WORKERS + at), progress)?;
+        let slope = calibrating_slope(&elm.score(&held_out), &spammer[..HELD_OUT]);
+        let elm = elm.rescaled(slope);
         let scores = elm.score(&Features::of(
             set,
             workers.len(),
@@ -206,11 +214,16 @@ impl Training {
                     let why = "the labelled workers all behave alike, so every score is 0.5";
                     remarks.warnings.push(why.to_owned());
                 }
-                let mut scores = elm.score(&features);
-                let training = of_known(&scores);
                 let out_of_fold =
                     cross_validate(&examples, &spammer, folds, &self.params, progress)?;
-                known.iter().zip(out_of_fold).for_each(|(&worker, score)| scores[worker] = score);
+                let slope = calibrating_slope(&out_of_fold, &spammer);
+                let elm = elm.rescaled(slope);
+                let mut scores = elm.score(&features);
+                let training = of_known(&scores);
+                known
+                    .iter()
+                    .zip(out_of_fold)
+                    .for_each(|(&at, own)| scores[at] = rescaled(own, slope));
                 (Some(Model { features: set, signals, elm }), scores, training)
             }
         };

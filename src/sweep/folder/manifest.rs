@@ -127,10 +127,26 @@ impl Manifest {
 
     /// Why this release cannot add runs that are like those of the sweep, if it cannot.
     pub fn superseded(&self) -> Option<&'static str> {
-        let is_release =
-            self.files.contains_key("cloak.file") && !self.files.contains_key("answers.file");
-        (self.format == 1 && is_release)
-            .then_some("its boxes ignored each run's seed, which boxes now follow")
+        let has_file = |key: &str| self.files.contains_key(key);
+        let takes = |key: &str, wanted: &str| {
+            let varied = self.vary.iter().find(|axis| axis.0 == key).map(|axis| &axis.1);
+            varied.or(self.settings.get(key)).is_some_and(|values| {
+                values.split(',').any(|it| it.trim_matches(['"', ' ']) == wanted)
+            })
+        };
+        let is_taught = !has_file("answers.file")
+            || has_file("elm.activity")
+            || self.settings.contains_key("elm.spammers");
+        let reasons = [
+            (
+                has_file("cloak.file") && !has_file("answers.file"),
+                "its boxes ignored each run's seed, which boxes now follow",
+            ),
+            (takes("em.method", "auto"), "auto now judges workers in another way"),
+            (takes("privacy.check", "cloak"), "the check on cloaks is now evidence, and no gate"),
+            (takes("elm.enabled", "true") && is_taught, "the ELM's scores are now calibrated"),
+        ];
+        reasons.into_iter().find(|reason| self.format == 1 && reason.0).map(|reason| reason.1)
     }
 
     /// Writes this to `dir` unless a shard that started at the same moment was first, and returns

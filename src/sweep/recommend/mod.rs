@@ -171,11 +171,15 @@ fn stressed(scenario: &Scenario, question: Goal, progress: &Progress) -> Result<
     check_applies(scenario, question, read.is_some_and(|read| read.0.places.is_some()))?;
     // Real answers seldom hold known spammers, and without some every k would look free.
     // Those who sit among their own tasks are the hardest to find, so the advice errs on the safe side.
-    let usual = match (scenario.study().answers().is_some(), scenario.has_section("stress")) {
+    let mut usual = match (scenario.study().answers().is_some(), scenario.has_section("stress")) {
         (true, false) => [&USUAL_STRESS[..], &[("stress.origin", "near")]].concat(),
         (true, true) if scenario.settings().stress.params().is_none() => USUAL_STRESS[..1].to_vec(),
         _ => Vec::new(),
     };
+    // It is the requester who has only cloaks, and so pays for k.
+    if question.key() == "privacy.k" && !scenario.states("privacy", "check") {
+        usual.push(("privacy.check", "cloak"));
+    }
     scenario.with_all(usual)
 }
 

@@ -92,10 +92,9 @@ impl Recommendation {
         }));
         let privacy = &self.scenario.settings().privacy;
         let is_limited = which == WhichK::Answers && self.accuracy_depends_on_k();
-        reasons.extend(
-            (is_limited && privacy.check == LocationCheck::Answer)
-                .then(|| "privacy.check = \"worker\" usually allows a much larger k.".to_owned()),
-        );
+        reasons.extend((is_limited && privacy.check == LocationCheck::Answer).then(|| {
+            "The paper's gate is on. privacy.check = \"cloak\" allows a much larger k.".to_owned()
+        }));
         reasons.push(match which {
             WhichK::Answers => format!(
                 "privacy.k hides where an answer was submitted, among k {}. The attacker sees a \
@@ -131,6 +130,9 @@ impl Recommendation {
             }
             WhichK::Answers if settings.privacy.check == LocationCheck::Off => {
                 ", because the location check is off".to_owned()
+            }
+            WhichK::Answers if settings.privacy.check == LocationCheck::Distance => {
+                ", because the check by distance sees exact origins".to_owned()
             }
             _ if losses().all(|loss| loss.interval() == Interval::exactly(0.0)) => String::new(),
             _ => format!(" as far as these runs show: no k loses over {} points", points(worst)),
@@ -211,10 +213,17 @@ impl Recommendation {
             "This assumes {spammers}, with the location check {}, the ELM {} and labels by {}. \
              Intervals are 95%, over {}.{basis}",
             match settings.privacy.check {
-                LocationCheck::Cloak => "by worker",
-                check => state(check == LocationCheck::Answer),
+                LocationCheck::Distance => "by distance",
+                LocationCheck::Cloak => "on cloaks",
+                LocationCheck::Answer => "on each answer",
+                LocationCheck::Off => "off",
             },
-            state(settings.elm.enabled && settings.elm.drop),
+            state(
+                settings.elm.enabled
+                    && (settings.elm.drop
+                        || settings.elm.has_examples()
+                        || self.scenario.study().answers().is_none())
+            ),
             self.setting("em.method"),
             counted(self.repeats, "seed"),
         )

@@ -56,7 +56,7 @@ enum Matter {
     Unkept(Afterwards),
     Unsaved(Afterwards),
     Overwrite(PathBuf, Purpose),
-    Recover(Leftover),
+    Recover(Box<Leftover>),
 }
 
 pub(crate) struct Confirmation {
@@ -89,7 +89,11 @@ impl Confirmation {
         let changes = leftover.visit.edited.scenario().map(|edited| opened.differences(&edited));
         let (name, changes) = (opened.short_name(), listed(&changes.unwrap_or_default()));
         let text = format!("An earlier session ended with unsaved edits to {name}.{changes}");
-        Some(Self { matter: Matter::Recover(leftover), title: "Recover unsaved edits?", text })
+        Some(Self {
+            matter: Matter::Recover(leftover.into()),
+            title: "Recover unsaved edits?",
+            text,
+        })
     }
 
     pub fn guards_quit(&self) -> bool {
@@ -126,7 +130,7 @@ impl Confirmation {
                 Dialog::Prompt(Prompt::new(purpose, path.display().to_string())).into()
             }
             (Matter::Recover(leftover), Answer::Proceed) => {
-                session.restore(leftover);
+                session.restore(*leftover);
                 Reply::Close
             }
             (Matter::Recover(leftover), _) => {

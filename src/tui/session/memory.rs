@@ -121,10 +121,13 @@ pub(super) fn write(record: &Path, visit: &Visit) -> Result<()> {
     output::save(record, |out| Ok(serde_json::to_writer_pretty(out, visit)?))
 }
 
+/// A visit, and the file that it is for.
+type Pending = (PathBuf, Visit);
+
 /// Writes visits on a thread of its own, so that a slow disk holds up no key. Dropping it waits for
 /// the last one.
 pub(crate) struct VisitWriter {
-    queue: Option<(Sender<(PathBuf, Visit)>, JoinHandle<()>)>,
+    queue: Option<(Sender<Pending>, JoinHandle<()>)>,
     failures: Receiver<Error>,
 }
 

@@ -8,6 +8,7 @@ mod form;
 mod framed;
 mod map;
 mod methods;
+mod odds;
 mod overview;
 mod pages;
 mod review;

@@ -108,9 +108,8 @@ fn a_guesser_is_caught_on_all_the_questions_where_no_one_of_them_is_enough() {
     aggregate(folder.write("a.csv", rows), "a.csv --question all --method vote --out o");
     assert_eq!(column(&folder.read("o/workers.csv"), "verdict"), "keep keep keep keep block");
     assert_eq!(column(&folder.read("o/block.csv"), "worker"), "guess");
-    assert!(
-        column(&folder.read("o/workers_by_question.csv"), "verdict").matches("block").count() < 4
-    );
+    aggregate(&folder, "a.csv --question q0 --method vote --out one");
+    assert!(!column(&folder.read("one/workers.csv"), "verdict").contains("block"));
     let alone = aggregate(&folder, "a.csv --question q0 --method vote").stdout;
     assert!(column(&folder.read("o/labels.csv"), "label").starts_with(&column(&alone, "label")));
     let scored = folder.json(&[

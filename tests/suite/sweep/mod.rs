@@ -76,7 +76,8 @@ fn every_point_has_the_same_seeds_and_any_row_can_be_run_again() {
     for row in [&rows[4], &rows[17]] {
         let set =
             ["privacy.k", "spammers.ratio", "seed"].map(|key| format!("--set={key}={}", row[key]));
-        let alone = folder.json(&["run", "s.toml", &set[0], &set[1], &set[2]]);
+        let alone =
+            folder.json(&["run", "s.toml", "--set=privacy.check=cloak", &set[0], &set[1], &set[2]]);
         for (name, value) in alone.as_object().unwrap().iter().filter(|entry| entry.1.is_number()) {
             assert_eq!(value.as_f64(), Some(number(row, name)), "{name}");
         }

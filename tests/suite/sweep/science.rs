@@ -73,7 +73,8 @@ fn the_recommended_k_is_a_real_trade_off_and_holds_on_fresh_seeds() {
     let (folder, scenario) = (Folder::new(), shipped("trade-off"));
     // Tasks are assigned on exact positions, so quicker cloaks for the workers change no answer.
     let quick = "--set=privacy.worker_method=kd";
-    let found = folder.json(&["recommend", &scenario, "--max-loss=0.02", quick, "--out=o"]);
+    let mimics = "--set=spammers.strategy=mimic";
+    let found = folder.json(&["recommend", &scenario, "--max-loss=0.02", quick, mimics, "--out=o"]);
     let k = found["recommended"].as_u64().unwrap();
     assert!(1 < k && k < 300 && found["accuracy_depends_on_k"] == true, "{found}");
     let vary = format!("--vary=privacy.k=1,{k}");
@@ -82,6 +83,7 @@ fn the_recommended_k_is_a_real_trade_off_and_holds_on_fresh_seeds() {
         &scenario,
         &vary,
         quick,
+        mimics,
         "--seed=2024",
         "--repeats=100",
         "--summary",

@@ -16,30 +16,14 @@ pub(super) struct Hedged<M> {
     model: M,
     vote_weight: f64,
     vote_shares: Vec<f64>,
-    /// The tasks whose every answer was set aside, and what is believed of them all the same.
-    unheard: Vec<(usize, Vec<f64>)>,
     scores: Vec<f64>,
 }
 
 impl<M: Model> Hedged<M> {
-    /// The model has `heard` what vetting left of `all` the evidence.
-    pub fn new(all: &Evidence, heard: &Evidence, model: M) -> Self {
-        let (start, vote) = (all.starting_beliefs(), heard.starting_beliefs());
-        let usual = vote.class_shares();
-        let unheard = all.answered().filter(|&task| heard.answers.range(task).is_empty());
-        let unheard = unheard.map(|task| {
-            let weight = if all.gold_of(task).is_some() { 1.0 } else { VOTE_WEIGHT };
-            let row = usual.iter().zip(start.row(task));
-            (task, row.map(|(usual, share)| usual + weight * (share - usual)).collect())
-        });
-        Self {
-            evidence: all.clone(),
-            model,
-            vote_weight: VOTE_WEIGHT,
-            unheard: unheard.collect(),
-            vote_shares: vote.into_scores(),
-            scores: start.into_scores(),
-        }
+    pub fn new(evidence: &Evidence, model: M) -> Self {
+        let scores = evidence.starting_beliefs().into_scores();
+        let (evidence, vote_shares) = (evidence.clone(), scores.clone());
+        Self { evidence, model, vote_weight: VOTE_WEIGHT, vote_shares, scores }
     }
 
     /// For a model that is a kind of vote already.
@@ -63,11 +47,6 @@ impl<M: Model> Hedged<M> {
         let (classes, mut movement) = (self.evidence.classes(), Movement::default());
         for (score, share) in rows.iter_mut().zip(&self.vote_shares[first * classes..]) {
             *score += self.vote_weight * (share - *score);
-        }
-        let (tasks, start) =
-            (rows.len() / classes, self.unheard.partition_point(|it| it.0 < first));
-        for (task, row) in self.unheard[start..].iter().take_while(|it| it.0 < first + tasks) {
-            rows[(task - first) * classes..][..classes].copy_from_slice(row);
         }
         for (row, task) in rows.chunks_exact(classes).zip(first..) {
             if !self.evidence.answers.range(task).is_empty() {

@@ -16,7 +16,6 @@ use super::weighted::Weighted;
 use crate::aggregate::Method;
 use crate::aggregate::engine::Layout;
 use crate::aggregate::model::Evidence;
-use crate::aggregate::vetting::Vetting;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::text::{counted, thousands};
@@ -48,27 +47,17 @@ fn affordable(answers: usize, cells: usize, classes: usize) -> Option<(usize, us
     Some((subtypes, (WORK / work).clamp(FEWEST_ITERATIONS, USUAL_ITERATIONS)))
 }
 
-pub(super) fn prepare(all: &Evidence, progress: &Progress) -> Result<Prepared> {
-    if !can_judge_workers(all) {
+pub(super) fn prepare(evidence: &Evidence, progress: &Progress) -> Result<Prepared> {
+    if !can_judge_workers(evidence) {
         let why = "auto chose the vote: no task has two workers or a gold label, so there is \
                    nothing to judge a worker by.";
         return Ok(Prepared { notes: vec![why.to_owned()], ..Prepared::default() });
     }
-    let vetting = Vetting::new(&all.answers, &all.gold, progress)?;
-    let answers = vetting.heard(&all.answers).map_or_else(|| all.answers.clone(), Arc::new);
-    let mut prepared = fit(all, &Evidence { answers, gold: all.gold.clone() }, progress)?;
-    prepared.notes.extend(vetting.notes(&all.answers));
-    prepared.vetting = Some(Arc::new(vetting));
-    Ok(prepared)
-}
-
-/// Readies the model on `evidence`, which is what vetting left of `all`.
-fn fit(all: &Evidence, evidence: &Evidence, progress: &Progress) -> Result<Prepared> {
     progress.begin("arranging the answers", 0)?;
     let layout = Arc::new(Layout::new(evidence)?);
     let answers = evidence.answers.len();
     let Some((subtypes, cap)) = affordable(answers, layout.cells.len(), evidence.classes()) else {
-        return Ok(weighted_vote(all, evidence));
+        return Ok(weighted_vote(evidence));
     };
     let mut notes = vec![
         "auto chose a confusion matrix for each worker, since there are answers to check them \
@@ -89,12 +78,7 @@ fn fit(all: &Evidence, evidence: &Evidence, progress: &Progress) -> Result<Prepa
     let tolerance = (answers > MANY_ANSWERS).then_some(LOOSE_TOLERANCE);
     notes.extend(tolerance.map(|loose| format!("At this size, the default tolerance is {loose}.")));
     let model = Weighted::new(layout.clone(), Bayesian::learning(evidence, subtypes))?;
-    Ok(Prepared {
-        cap: Some(cap),
-        tolerance,
-        notes,
-        ..Prepared::of(Hedged::new(all, evidence, model))
-    })
+    Ok(Prepared { cap: Some(cap), tolerance, notes, ..Prepared::of(Hedged::new(evidence, model)) })
 }
 
 fn can_judge_workers(evidence: &Evidence) -> bool {
@@ -104,11 +88,9 @@ fn can_judge_workers(evidence: &Evidence) -> bool {
 }
 
 /// BWA, or the plain vote if even its table of workers and classes is over the limit.
-fn weighted_vote(all: &Evidence, evidence: &Evidence) -> Prepared {
+fn weighted_vote(evidence: &Evidence) -> Prepared {
     let (mut prepared, choice) = match Bwa::new(evidence) {
-        Ok(model) => {
-            (Prepared::of(Hedged::new(all, evidence, model).unmixed()), "BWA, a weighted vote")
-        }
+        Ok(model) => (Prepared::of(Hedged::new(evidence, model).unmixed()), "BWA, a weighted vote"),
         Err(_) => (Prepared::default(), "the vote"),
     };
     prepared.notes.push(format!(

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::{Labelling, Snapshot};
+use crate::aggregate::Method;
 use crate::aggregate::review::{Audit, Checks, Opinions, Queue, audit_order, with_checks};
-use crate::aggregate::{Method, Vetting};
 use crate::error::Result;
 use crate::files::answers::ChecksFile;
 use crate::progress::Progress;
@@ -69,6 +69,7 @@ impl Labelling {
             stop: self.0.stop,
             notes: self.0.notes.clone(),
             review: Some(review),
+            flags: OnceLock::new(),
             check: OnceLock::new(),
             workers: OnceLock::new(),
             doubts: OnceLock::new(),
@@ -79,18 +80,13 @@ impl Labelling {
     fn opinions(&self, progress: &Progress) -> Result<Option<&Opinions>> {
         let job = &self.0.job;
         if job.settings.method == Method::Auto && job.opinions.get().is_none() {
-            let heard =
-                self.vetting().heard(&job.answers).map_or_else(|| job.answers.clone(), Arc::new);
-            _ = job.opinions.set(Opinions::gather(&heard, self.campaign().gold.clone(), progress)?);
+            _ = job.opinions.set(Opinions::gather(
+                &job.heard,
+                self.campaign().gold.clone(),
+                progress,
+            )?);
         }
         Ok(job.opinions.get().and_then(Option::as_ref))
-    }
-
-    /// Whom `auto` discounted, or would.
-    pub fn vetting(&self) -> &Vetting {
-        let gold = self.campaign().gold().unwrap_or_default();
-        let sample = || Arc::new(Vetting::of_sample(self.answers(), gold).unwrap_or_default());
-        self.0.job.vetting.get_or_init(sample)
     }
 
     /// `None` unless a file of checks is named and the method has stopped.

@@ -130,31 +130,18 @@ pub(super) fn of_run(page: &mut Page, scene: &Scene) {
     }
 }
 
-/// The workers whom the worker check drops, and which check suits the campaign.
+/// The workers whom the location check doubts most.
 fn of_check(page: &mut Page, scene: &Scene) {
-    let dropped = scene.run.off_site().unwrap_or_default();
-    let row = |[name, passes, by_chance, on_site]: [&str; 4]| {
-        format!("{name:<6}{passes:>7}{by_chance:>7}{on_site:>8}")
-    };
-    if !dropped.is_empty() {
-        page.text(&format!("{} off site", counted(dropped.len(), "worker")), theme::STRONG);
-        page.line([Span::styled(row(["", "passed", "chance", "on site"]), theme::MUTED)]);
-        for (worker, found) in dropped.iter().take(OFF_SITE_ROWS) {
-            let name = fit(scene.name_of(Target::Worker(*worker)), 6);
-            let (passes, by_chance) =
-                (format!("{}/{}", found.passes, found.checked), format!("{:.1}", found.expected));
-            page.line([row([&name, &passes, &by_chance, &chance(found.on_site)]).into()]);
-        }
-        if dropped.len() > OFF_SITE_ROWS {
-            page.text(
-                &format!("and {} more", thousands(dropped.len() - OFF_SITE_ROWS)),
-                theme::MUTED,
-            );
-        }
-        page.gap();
+    let strays = scene.run.strays();
+    for (worker, seen) in strays.iter().take(OFF_SITE_ROWS) {
+        let name = fit(scene.name_of(Target::Worker(*worker)), 12);
+        let ink = if seen.is_off_site() { theme::BAD } else { theme::PLAIN };
+        page.text(&format!("{name}: {}.", seen.in_words), ink);
     }
-    if let Some(advice) = scene.run.check_advice() {
-        page.text(advice, theme::ACCENT);
+    if strays.len() > OFF_SITE_ROWS {
+        page.text(&format!("and {} more", thousands(strays.len() - OFF_SITE_ROWS)), theme::MUTED);
+    }
+    if !strays.is_empty() {
         page.gap();
     }
 }
@@ -186,9 +173,10 @@ fn holds_its_task(scene: &Scene, sighting: &Sighting) -> bool {
 /// What each attacker makes of a worker's latest answer, and of the worker's own cloak.
 pub(super) fn of_worker(page: &mut Page, scene: &Scene, worker: usize, latest: Option<&Sighting>) {
     let answers = scene.location.answers;
-    let check = scene.run.worker_check().filter(|_| scene.moment >= Moment::LocationCheck);
-    if let Some(presence) = check.and_then(|check| check.workers[worker]) {
-        page.text(&presence.sentence(), if presence.is_kept() { theme::PLAIN } else { theme::BAD });
+    let check = scene.run.sites().filter(|_| scene.moment >= Moment::LocationCheck);
+    if let Some(seen) = check.and_then(|check| check.sightings[worker].as_ref()) {
+        let ink = if seen.is_off_site() { theme::BAD } else { theme::PLAIN };
+        page.text(&format!("Location check: {}.", seen.in_words), ink);
         page.gap();
     }
     if let Some(sighting) = latest {

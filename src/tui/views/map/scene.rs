@@ -183,14 +183,19 @@ impl<'a> Scene<'a> {
 
     pub fn is_flagged(&self, worker: usize) -> bool {
         self.moment >= Moment::Elm
-            && self.run.prepared().flagged.as_ref().is_some_and(|flagged| flagged[worker])
+            && (self.run.prepared().is_flagged(worker)
+                || self.run.labelling().is_discounted(worker))
     }
 
     pub fn verdict(&self, visit: usize) -> Verdict {
-        let kept = self.run.prepared().screening.passes.as_ref();
-        if self.moment >= Moment::LocationCheck && kept.is_some_and(|kept| !kept[visit]) {
+        let worker = self.answers().worker_column()[visit] as usize;
+        let seen = self.run.sites().and_then(|sites| sites.sightings[worker].as_ref());
+        let is_off_site = self.run.prepared().screening.fails(visit)
+            || (seen.is_some_and(|it| it.is_off_site())
+                && self.run.labelling().is_discounted(worker));
+        if self.moment >= Moment::LocationCheck && is_off_site {
             Verdict::FailedCheck
-        } else if self.is_flagged(self.answers().worker_column()[visit] as usize) {
+        } else if self.is_flagged(worker) {
             Verdict::Flagged
         } else {
             Verdict::Kept

@@ -162,7 +162,7 @@ fn describe_worker(page: &mut Page, scene: &Scene, worker: usize) {
         (false, Some(true)) => "Truly a spammer. ",
         (false, Some(false)) => "Truly honest. ",
     };
-    let flag = if scene.is_flagged(worker) { "The ELM flags it. " } else { "" };
+    let flag = if scene.is_flagged(worker) { "Flagged as a spammer. " } else { "" };
     let dropped =
         trail.iter().filter(|sighting| scene.verdict(sighting.visit) != Verdict::Kept).count();
     let screened = (scene.moment >= Moment::LocationCheck)

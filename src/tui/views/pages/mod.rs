@@ -132,10 +132,11 @@ impl View for PagesView {
     }
 
     fn layout(&self, area: Rect, session: &Session) -> Vec<(Pane, Rect)> {
-        let Some(sheet) = self
-            .shown(session)
-            .filter(|sheet| !matches!(sheet.account, Account::Step(StepAccount::Start)))
-        else {
+        let Some(sheet) = self.shown(session).filter(|sheet| match &sheet.account {
+            // There is no working to show for a worker whom the method does not hear.
+            Account::Worker(account) => account.answers.iter().any(|it| it.1.is_none()),
+            account => !matches!(account, Account::Step(StepAccount::Start)),
+        }) else {
             return vec![(Pane::List, area)];
         };
         let known = match &sheet.account {
@@ -257,7 +258,7 @@ impl PagesView {
         self.sheet.update(&session.jobs, (run.clone(), page), move |progress| {
             let account = match page {
                 Page::Task(task) => Account::Task(TaskAccount::of(&run, task)),
-                Page::Worker(worker) => Account::Worker(WorkerAccount::of(&run, worker)),
+                Page::Worker(worker) => Account::Worker(WorkerAccount::of(&run, worker, progress)?),
                 Page::Step | Page::Pins => Account::Step(StepAccount::of(&run, progress)?),
             };
             Ok(PageBody { run, page, account })

@@ -94,7 +94,7 @@ fn the_weights_and_equations_of_dawid_skene_give_the_runs_own_numbers() {
     let mut bench = Bench::on("city");
     let run = bench.press("n n").session().run().unwrap().clone();
     let mut alone =
-        Aggregator::new(run.labelling().answers().clone(), &Settings::of(Method::DawidSkene))
+        Aggregator::new(run.labelling().heard().clone(), &Settings::of(Method::DawidSkene))
             .unwrap();
     let posteriors = [1, 2].map(|iteration| {
         alone.seek(iteration);

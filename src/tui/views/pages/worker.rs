@@ -7,7 +7,8 @@ use crate::report::explanation::WorkerAccount;
 use crate::study::crowd::Run;
 use crate::text::{counted, fit_id, percent};
 use crate::tui::look::theme;
-use crate::tui::widgets::{Column, Pen, Selection};
+use crate::tui::views::odds;
+use crate::tui::widgets::{Column, Pen, Selection, take_top};
 
 pub(super) fn draw(
     pen: &mut Pen,
@@ -24,6 +25,9 @@ pub(super) fn draw(
     );
     let mut inside = pen.panel(area, &title).inner(Margin::new(1, 0));
     pen.paragraph(&mut inside, &account.sentence, theme::STRONG);
+    odds::draw(pen, &mut inside, account.odds, (account.verdict.0, &account.verdict.1));
+    let gap = u16::from(inside.height > 14);
+    take_top(&mut inside, gap);
     let classes = (inside.width / 7).max(6);
     let columns = [
         id_column("task", answers.tasks(), inside),

@@ -42,7 +42,7 @@ pub(super) fn task(
     let remark = match check {
         Some(check) => format!("You checked it as {}.", answers.classes().get(check.class.into())),
         None if is_blind => "The crowd's answers are hidden until you have chosen.".to_owned(),
-        None => format!("In doubt: {}.", Doubts::reason(&labelling.evidence(), task)),
+        None => format!("In doubt: {}.", Doubts::reason(&labelling.labelled(), task)),
     };
     let class_rows = (answers.classes().len() as u16).saturating_add(1).min(inside.height / 2);
     let room = inside.height.saturating_sub(class_rows + 3);
@@ -88,7 +88,7 @@ pub(super) fn task_height(run: &Run, area: Rect) -> u16 {
 pub(super) fn queue(pen: &mut Pen, area: Rect, run: &Run, queue: &[u32], desk: &Desk) {
     let (labelling, coming) =
         (run.labelling().unchecked(), queue.get(desk.place() + 1..).unwrap_or_default());
-    let (answers, evidence) = (labelling.answers(), labelling.evidence());
+    let (answers, evidence) = (labelling.screened(), labelling.labelled());
     let inside = pen.panel(area, "Next in the queue").inner(Margin::new(1, 0));
     let mut columns = vec![Column::id("task", (inside.width / 5).max(8)), Column::text("you", 10)];
     if desk.queue == Queue::Fix {

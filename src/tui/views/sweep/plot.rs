@@ -8,6 +8,7 @@ use super::advising::Advice;
 use super::sweeping::Sweep;
 use crate::error::Error;
 use crate::files::figure::{Panel, Ticks};
+use crate::privacy::LocationCheck;
 use crate::progress::Status;
 use crate::statistics::Sample;
 use crate::statistics::sort_key;
@@ -39,7 +40,14 @@ pub(super) fn curves(pen: &mut Pen, area: Rect, sweep: &Sweep, session: &Session
         None if sweep.is_finished() => format!("{all} · 95% intervals"),
         None => format!("stopped at {done} of {all} · a resumes"),
     };
-    let mut inside = pen.panel(area, &format!("{what} · {progress}")).inner(Margin::new(1, 0));
+    let on_cloaks = results
+        .plan()
+        .points()
+        .iter()
+        .all(|it| it.settings().privacy.check == LocationCheck::Cloak);
+    let check = if on_cloaks { " · check on cloaks" } else { "" };
+    let mut inside =
+        pen.panel(area, &format!("{what} · {progress}{check}")).inner(Margin::new(1, 0));
     let value = results.number(column, run).map_or("no value".to_owned(), |value| {
         fixed(value, decimals_for(results.estimate(column, run.point)))
     });

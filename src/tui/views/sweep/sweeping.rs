@@ -96,6 +96,9 @@ impl Sweep {
         let seed = scenario.settings().general.seed;
         plan.base.differences(scenario).iter().any(|difference| match difference.key.as_str() {
             key if is_set(key) => false,
+            "privacy.check" if self.experiment.axis_of("privacy.k").is_some() => {
+                scenario.states("privacy", "check")
+            }
             "seed" => (0..plan.grid.repeats).all(|repeat| plan.grid.seed_of(repeat) != seed),
             key => self.experiment.axis_of(key).is_none(),
         })

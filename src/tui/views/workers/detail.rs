@@ -5,13 +5,12 @@ use ratatui::layout::{Margin, Rect};
 use strum::VariantArray;
 
 use super::roster::{Absence, Roster, place_in_crowd};
-use super::table::verdict_style;
 use crate::aggregate::decisions::{Verdict, WorkerRow};
-use crate::report::explanation::expected_confusion;
 use crate::statistics::Interval;
 use crate::study::crowd::Labelling;
 use crate::text::{counted, fit_id, percent};
 use crate::tui::look::theme;
+use crate::tui::views::odds::{self, verdict_style};
 use crate::tui::widgets::{Chart, HeatMap, Pen, Series, take_top};
 
 /// No terminal shows more classes than this.
@@ -24,8 +23,10 @@ pub(super) struct Detail {
 }
 
 impl Detail {
-    pub fn of(labelling: &Labelling, worker: usize) -> Self {
-        Self { worker, confusion: expected_confusion(labelling, worker, MOST_CLASSES) }
+    pub fn of(roster: &Roster, worker: usize) -> Self {
+        let answers = roster.result_for(worker).answers();
+        let confusion = roster.report(worker).map(|it| it.confusion(worker, answers, MOST_CLASSES));
+        Self { worker, confusion: confusion.unwrap_or_default() }
     }
 
     fn draw_matrix(&self, pen: &mut Pen, area: &mut Rect, labelling: &Labelling) {
@@ -73,14 +74,13 @@ pub(super) fn draw(pen: &mut Pen, area: Rect, roster: &Roster, detail: Option<&D
         return pen.notice(inside, why);
     }
     let gap = u16::from(inside.height > 14);
-    pen.paragraph(
-        &mut inside,
-        &format!("{}: {}.", row.verdict.name(), roster.reason(detail.worker)),
-        verdict_style(row.verdict).remove_modifier(theme::MUTED.add_modifier),
-    );
+    odds::draw(pen, &mut inside, row.belief.odds, (row.verdict(), &roster.reason(detail.worker)));
     take_top(&mut inside, gap);
-    detail.draw_matrix(pen, &mut inside, roster.labelling());
-    take_top(&mut inside, gap);
+    // Half a matrix would mislead.
+    if usize::from(inside.height) > detail.confusion.len().min(4) {
+        detail.draw_matrix(pen, &mut inside, roster.labelling());
+        take_top(&mut inside, gap);
+    }
     let figures = figures(row, roster);
     pen.lines(take_top(&mut inside, figures.len() as u16 + gap), figures);
     if inside.height >= 8 {

@@ -269,11 +269,8 @@ impl View for WorkersView {
         }
         let chosen = self.chosen();
         if self.detail.as_ref().map(|detail| detail.worker) != chosen {
-            self.detail = self
-                .shown
-                .as_ref()
-                .zip(chosen)
-                .map(|(roster, worker)| Detail::of(roster.result_for(worker), worker));
+            self.detail =
+                self.shown.as_ref().zip(chosen).map(|(roster, worker)| Detail::of(roster, worker));
         }
     }
 

@@ -18,6 +18,7 @@ pub(super) enum Sort {
     Name,
     #[default]
     Verdict,
+    Spammer,
     Answers,
     Accuracy,
     Skill,
@@ -38,16 +39,11 @@ impl Sort {
     fn key(self, row: &WorkerRow, km: Option<f64>) -> Option<f64> {
         match self {
             Self::Name => Some(0.0),
-            // Within a verdict, from the most surely unskilled to the most surely skilled.
+            // Within a verdict, from the most suspect to the least.
             Self::Verdict => (row.answers > 0).then(|| {
-                let surely = row
-                    .skill
-                    .map(|skill| if row.verdict == Verdict::Keep { skill.low } else { skill.high });
-                f64::from(row.verdict as u8) * 10.0
-                    + surely.map_or(if row.verdict == Verdict::Keep { 0.0 } else { 4.0 }, |skill| {
-                        skill.clamp(-4.0, 4.0)
-                    })
+                1e4 * f64::from(row.verdict() as u8) - row.belief.odds.evidence().clamp(-4e3, 4e3)
             }),
+            Self::Spammer => (row.answers > 0).then(|| -row.belief.odds.evidence()),
             Self::Answers => Some(-f64::from(row.answers)),
             Self::Accuracy => row.accuracy.map(|accuracy| accuracy.estimate),
             Self::Skill => row.skill.map(|skill| skill.estimate),
@@ -109,10 +105,10 @@ impl Roster {
             .workers
             .iter()
             .filter(|row| row.answers > 0)
-            .for_each(|row| counts[row.verdict as usize] += 1);
+            .for_each(|row| counts[row.verdict() as usize] += 1);
         let mut clouds: [Vec<_>; 4] = Default::default();
         for row in report.workers.iter().step_by(workers / MOST_POINTS + 1) {
-            clouds[row.verdict as usize].extend(place_in_crowd(row));
+            clouds[row.verdict() as usize].extend(place_in_crowd(row));
         }
         let alpha = krippendorff_alpha(run.labelling().answers());
         // Where every worker's kind is known, the room goes to that.
@@ -127,7 +123,7 @@ impl Roster {
             let row = roster.row(worker)?;
             let words = [
                 roster.name(worker),
-                row.verdict.name(),
+                row.verdict().name(),
                 row.kind(),
                 roster.absence(worker).map_or("", Absence::name),
             ];
@@ -177,7 +173,7 @@ impl Roster {
     }
 
     /// Both reports were made before this roster, so this is quick.
-    fn report(&self, worker: usize) -> Option<&WorkerReport> {
+    pub fn report(&self, worker: usize) -> Option<&WorkerReport> {
         self.result_for(worker).worker_report(&Progress::default()).ok()
     }
 
@@ -186,24 +182,26 @@ impl Roster {
     }
 
     pub fn reason(&self, worker: usize) -> String {
-        self.report(worker)
-            .map_or_else(String::new, |report| report.reason(worker, self.labelling().answers()))
+        self.report(worker).map_or_else(String::new, |report| {
+            report.reason(&report.workers[worker], self.labelling().answers())
+        })
     }
 
     /// The ids of all workers with this verdict, whatever the search.
     pub fn named(&self, verdict: Verdict) -> impl Iterator<Item = &str> {
         let workers = 0..self.labelling().answers().workers().len();
         workers
-            .filter(move |&worker| self.row(worker).is_some_and(|row| row.verdict == verdict))
+            .filter(move |&worker| self.row(worker).is_some_and(|row| row.verdict() == verdict))
             .map(|worker| self.name(worker))
     }
 
     /// The columns for which there is data.
     pub fn columns(&self) -> Vec<Sort> {
         let campaign = self.labelling().campaign();
-        let mut columns =
-            vec![Sort::Name, Sort::Verdict, Sort::Answers, Sort::Accuracy, Sort::Skill];
+        let mut columns = vec![Sort::Name, Sort::Verdict, Sort::Spammer, Sort::Answers];
+        // A narrow table loses its last columns, and distance says more than they do.
         columns.extend(self.distances_km.as_ref().map(|_| Sort::Distance));
+        columns.extend([Sort::Accuracy, Sort::Skill]);
         columns.extend(campaign.gold().map(|_| Sort::Gold));
         columns.extend(campaign.seconds.as_ref().map(|_| Sort::Seconds));
         columns.push(Sort::Collusion);

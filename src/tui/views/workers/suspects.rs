@@ -46,14 +46,14 @@ impl SuspectsPane {
         let Some(roster) = self.roster.value() else {
             return waiting::for_value(pen, inside, &self.roster);
         };
-        // The default order is by verdict, and ends with the most surely skilled.
+        // The default order is by verdict, and ends with the least suspect.
         let [block, review, unsure, keep] = roster.counts;
         let (suspects, kept) = (self.suspects(), &roster.rows[block + review + unsure..][..keep]);
         pen.footer(area, format!("{} block · {} review", thousands(block), thousands(review)));
         draw_rows(pen, &mut inside, roster, suspects, pen.focused.then_some(&self.selection));
         let opening = if suspects.is_empty() { "Nobody is suspect. " } else { "" };
         let sentence = format!(
-            "{opening}{} did better than guessing, and {} cannot be judged yet.",
+            "{opening}{} can be kept, and {} cannot be judged yet.",
             thousands(keep),
             thousands(unsure)
         );
@@ -99,7 +99,7 @@ fn draw_rows(
             .map(|column| roster.cell(worker, column));
         if is_narrow {
             cells[1].content =
-                roster.row(worker).map(|row| row.verdict).map_or("", Verdict::name).into();
+                roster.row(worker).map(|row| row.verdict()).map_or("", Verdict::name).into();
         }
         cells.into()
     });

@@ -1,7 +1,6 @@
 //! Draws the roster as a table.
 
 use ratatui::layout::{Margin, Rect};
-use ratatui::style::Style;
 use ratatui::text::Span;
 
 use strum::VariantArray;
@@ -11,13 +10,18 @@ use crate::aggregate::decisions::Verdict;
 use crate::statistics::Interval;
 use crate::text::{counted, fixed, thousands};
 use crate::tui::look::theme;
+use crate::tui::views::odds::verdict_style;
 use crate::tui::widgets::{Column, Pen, Selection};
+
+/// The truth stands beside the chance of being a spammer.
+const TRULY: usize = 3;
 
 impl Sort {
     fn title(self) -> &'static str {
         match self {
             Self::Name => "worker",
             Self::Verdict => "verdict",
+            Self::Spammer => "spam",
             Self::Answers => "answers",
             Self::Accuracy => "accuracy",
             Self::Skill => "skill",
@@ -31,6 +35,7 @@ impl Sort {
     /// What the figures mean, for the column that is sorted by or else for the least obvious.
     fn legend(self) -> &'static str {
         match self {
+            Self::Verdict | Self::Spammer => "spam: the chance of being a spammer",
             Self::Accuracy => "accuracy: estimated, with its interval",
             Self::Gold => "gold: right on the known tasks",
             Self::Seconds => "secs: the usual time for an answer",
@@ -53,12 +58,15 @@ impl Roster {
                         Span::styled(format!("✗ {}", absence.name()), theme::PINNED)
                     }
                     (None, _) if row.answers == 0 => Span::styled("no answers", theme::MUTED),
-                    (None, "") => Span::styled(row.verdict.name(), verdict_style(row.verdict)),
+                    (None, "") => Span::styled(row.verdict().name(), verdict_style(row.verdict())),
                     (None, kind) => Span::styled(
-                        format!("{}: {kind}", row.verdict.name()),
-                        verdict_style(row.verdict),
+                        format!("{}: {kind}", row.verdict().name()),
+                        verdict_style(row.verdict()),
                     ),
                 };
+            }
+            Sort::Spammer => {
+                (row.answers > 0).then(|| format!("{:.0}%", 100.0 * row.belief.odds.p_spammer()))
             }
             Sort::Answers => Some(thousands(row.answers as usize)),
             Sort::Accuracy => row.accuracy.map(in_percent),
@@ -75,8 +83,9 @@ impl Roster {
     }
 
     fn heading(&self, column: Sort, is_marked: bool) -> Column {
-        let falls = matches!(column, Sort::Answers | Sort::Distance | Sort::Collusion)
-            != self.order.is_reversed;
+        let falls =
+            matches!(column, Sort::Spammer | Sort::Answers | Sort::Distance | Sort::Collusion)
+                != self.order.is_reversed;
         let mark = if !is_marked {
             ""
         } else if falls {
@@ -129,17 +138,20 @@ impl Roster {
         let mut headings: Vec<_> =
             columns.iter().map(|&column| self.heading(column, column == self.order.sort)).collect();
         let spammers = self.run.truth().spammers.as_ref();
-        headings.extend(spammers.map(|_| Column::text("truly", 7)));
+        headings.splice(TRULY..TRULY, spammers.map(|_| Column::text(" truly", 8)));
         pen.table(inside, &headings, self.rows.len(), Some(selection), |row| {
             let worker = self.rows[row] as usize;
             let truth = spammers.map(|_| {
                 self.run
                     .truth()
                     .is_spammer(worker)
-                    .map_or("", |is| if is { "spammer" } else { "honest" })
+                    .map_or("", |is| if is { " spammer" } else { " honest" })
                     .into()
             });
-            columns.iter().map(|&column| self.cell(worker, column)).chain(truth).collect()
+            let mut cells: Vec<_> =
+                columns.iter().map(|&column| self.cell(worker, column)).collect();
+            cells.splice(TRULY..TRULY, truth);
+            cells
         });
         let place = format!(
             "{}/{}",
@@ -150,15 +162,6 @@ impl Roster {
             .alpha
             .map_or(String::new(), |alpha| format!(" · Krippendorff's alpha {}", fixed(alpha, 2)));
         pen.footer(area, format!("{place} · {}{alpha}", self.order.sort.legend()));
-    }
-}
-
-pub(super) fn verdict_style(verdict: Verdict) -> Style {
-    match verdict {
-        Verdict::Block => theme::BAD,
-        Verdict::Review => theme::WARNING,
-        Verdict::NotEnoughEvidence => theme::MUTED,
-        Verdict::Keep => theme::GOOD,
     }
 }
 

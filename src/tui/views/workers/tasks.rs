@@ -68,7 +68,7 @@ impl DoubtList {
             return waiting::for_value(pen, area, &self.tasks);
         };
         let labelling = run.labelling();
-        let (answers, evidence) = (labelling.answers(), labelling.evidence());
+        let (answers, evidence) = (labelling.screened(), labelling.labelled());
         let widest = |names: &crate::records::Names| {
             names.iter().take(100).map(|name| name.chars().count()).max().unwrap_or(0) as u16
         };

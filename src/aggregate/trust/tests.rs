@@ -1,11 +1,11 @@
-//! Vetting on crowds whose workers' true nature is known.
+//! The verdict on crowds whose workers' true nature is known.
 
 use rand::RngExt;
 
 use super::*;
-use crate::aggregate::decisions::{Evidence, Verdict, WorkerReport};
 use crate::aggregate::{Aggregator, Method, Settings};
 use crate::random::stream;
+use crate::records::{Answer, Names};
 
 #[derive(Clone, Copy)]
 enum Nature {
@@ -44,8 +44,13 @@ fn crowd(groups: &[(Nature, usize)], classes: u16, seed: u64) -> (Answers, Vec<O
     (Answers::new(tasks, workers, classes, given), truth)
 }
 
-fn vet(answers: &Answers, gold: &[Option<u16>]) -> Vetting {
-    Vetting::new(answers, gold, &Progress::default()).unwrap()
+fn weigh(answers: &Answers, gold: &[Option<u16>]) -> Trust {
+    Trust::new(&[(answers, gold)], &Witnesses::default(), &Progress::default()).unwrap()
+}
+
+/// By worker, why they are discounted, if they are.
+fn charges(trust: &Trust) -> Vec<Option<Spam>> {
+    trust.beliefs.iter().map(|belief| belief.is_discounted().then_some(belief.spam)).collect()
 }
 
 fn auto(answers: &Answers) -> crate::aggregate::Posteriors {
@@ -57,21 +62,23 @@ fn auto(answers: &Answers) -> crate::aggregate::Posteriors {
 #[test]
 fn auto_gives_the_labels_of_the_honest_workers_alone() {
     let attacks = [
-        (Leaning(1.0), 12, Discount::Leaning(0)),
-        (Leaning(0.8), 6, Discount::Leaning(0)),
-        (Scripted(1.0), 6, Discount::Ring),
-        (Scripted(0.8), 3, Discount::Ring),
+        (Leaning(1.0), 12, Spam::Constant),
+        (Leaning(0.8), 6, Spam::Constant),
+        (Scripted(1.0), 6, Spam::Colluding),
+        (Scripted(0.8), 3, Spam::Colluding),
     ];
     for ((nature, count, why), classes) in attacks.into_iter().flat_map(|it| [(it, 2), (it, 4)]) {
         let (answers, _) = crowd(&[(Honest(0.6), 6), (nature, count)], classes, 1);
-        let vetting = vet(&answers, &[]);
+        let trust = weigh(&answers, &[]);
         // One who leans can look attentive by luck, and does little harm alone.
-        let caught = vetting.discounts[6..].iter().filter(|&&found| found == Some(why)).count();
-        assert!(vetting.discounts[..6] == [None; 6] && caught + 1 >= count, "{vetting:?}");
+        let caught = charges(&trust)[6..].iter().filter(|&&found| found == Some(why)).count();
+        assert!(charges(&trust)[..6] == [None; 6] && caught + 1 >= count, "{trust:?}");
         let (labels, alone) = (auto(&answers), auto(&answers.filtered(|answer| answer.worker < 6)));
         let differing = (0..labels.tasks()).filter(|&task| labels.label(task) != alone.label(task));
         assert!(differing.count() <= if caught == count { 0 } else { 6 });
-        assert!(vetting.warnings(Method::Vote, &answers)[0].starts_with("vote may be captured by"));
+        assert!(
+            trust.warnings(Method::Vote, false, &answers)[0].starts_with("vote may be captured by")
+        );
     }
 }
 
@@ -93,10 +100,11 @@ fn nearly_constant_workers_cannot_make_a_rare_class_the_usual_one() {
     let [tasks, workers, classes] =
         [100 * PAGES, 11 * PAGES, 2].map(|count| Names::numbered("", count as usize));
     let answers = Answers::new(tasks, workers, classes, given);
-    let (vetting, labels) = (vet(&answers, &[]), auto(&answers));
+    let (trust, labels) = (weigh(&answers, &[]), auto(&answers));
     let is_honest = |worker: u32| worker < 3 * PAGES;
-    let is_heard = |worker: u32| vetting.discount(worker as usize).is_none();
-    assert!(answers.worker_column().iter().all(|&worker| is_heard(worker) == is_honest(worker)));
+    let is_heard = |worker: u32| !trust.is_discounted(worker as usize);
+    let wrong = answers.worker_column().iter().filter(|&&at| is_heard(at) != is_honest(at));
+    assert_eq!(std::collections::BTreeSet::from_iter(wrong), [].into());
     let right = (0..truth.len()).filter(|&task| labels.label(task) == Some(truth[task])).count();
     assert!(100 * right > 94 * truth.len(), "{right}");
 }
@@ -112,8 +120,8 @@ fn honest_workers_who_seldom_meet_the_rare_class_are_not_taken_for_constant_besi
         }
     }
     let [tasks, workers, classes] = [2_000, 8, 2].map(|count| Names::numbered("", count));
-    let vetting = vet(&Answers::new(tasks, workers, classes, given), &[]);
-    assert_eq!(vetting.discounts[..5], [None; 5]);
+    let trust = weigh(&Answers::new(tasks, workers, classes, given), &[]);
+    assert_eq!(charges(&trust)[..5], [None; 5]);
 }
 
 #[test]
@@ -124,8 +132,12 @@ fn honest_crowds_and_experts_among_guessers_are_left_alone() {
         &[(Honest(0.95), 3), (Honest(0.0), 25)],
     ];
     for (groups, seed) in crowds.into_iter().flat_map(|groups| [(groups, 1), (groups, 2)]) {
-        let vetting = vet(&crowd(groups, 2, seed).0, &[]);
-        assert_eq!((vetting.discounted(), vetting.is_at_chance), (0, false));
+        let trust = weigh(&crowd(groups, 2, seed).0, &[]);
+        let skilled = groups.iter().filter(|it| !matches!(it.0, Honest(0.0))).map(|it| it.1).sum();
+        assert_eq!(
+            (&charges(&trust)[..skilled], trust.is_at_chance),
+            (&vec![None; skilled][..], false)
+        );
     }
 }
 
@@ -134,8 +146,11 @@ fn gold_bears_out_a_minority_even_of_one() {
     for honest in [1, 3] {
         let (answers, mut gold) = crowd(&[(Honest(0.9), honest), (Inverted(0.8), 5)], 2, 3);
         gold[15..].fill(None);
-        let expected = [vec![None; honest], vec![Some(Discount::FailsGold); 5]].concat();
-        assert_eq!(vet(&answers, &gold).discounts, expected);
+        let expected = [vec![false; honest], vec![true; 5]].concat();
+        assert_eq!(
+            Vec::from_iter(weigh(&answers, &gold).beliefs.iter().map(Belief::is_discounted)),
+            expected
+        );
     }
 }
 
@@ -150,17 +165,62 @@ fn rows_that_are_there_three_times_count_once() {
         rows.collect(),
     );
     assert_eq!(auto(&thrice), auto(&once));
-    assert!(vet(&thrice, &[]).warnings(Method::DawidSkene, &thrice)[0].contains("400 repeated"));
+    assert!(
+        weigh(&thrice, &[]).warnings(Method::DawidSkene, false, &thrice)[0]
+            .contains("400 repeated")
+    );
 }
 
 #[test]
-fn coin_flips_are_at_chance_and_nobody_is_blocked_or_praised() {
+fn coin_flips_are_at_chance_and_nobody_is_blamed_or_praised() {
     for seed in 0..10 {
-        let (answers, _) = crowd(&[(Honest(0.0), 3 + seed as usize)], 2, seed);
-        let (vetting, labels) = (vet(&answers, &[]), auto(&answers));
-        assert!(vetting.warnings(Method::Auto, &answers)[0].starts_with("Agreement is at chance"));
-        let evidence = Evidence { vetting: Some(&vetting), ..Evidence::of(&answers, &labels) };
-        let report = WorkerReport::new(&evidence, &Progress::default()).unwrap();
-        assert_eq!(report.count(Verdict::NotEnoughEvidence), answers.workers().len());
+        let trust = weigh(&crowd(&[(Honest(0.0), 3 + seed as usize)], 2, seed).0, &[]);
+        assert!(trust.chance_warning().is_some());
+        assert!(trust.beliefs.iter().all(|belief| belief.odds.evidence().abs() < 1e-9));
     }
+}
+
+#[test]
+fn several_rings_are_found_one_after_another() {
+    let (honest, _) = crowd(&[(Honest(0.6), 9)], 3, 5);
+    let rings = (1..=3).flat_map(|ring| {
+        let (own, _) = crowd(&[(Scripted(1.0), 3)], 3, 10 + u64::from(ring));
+        Vec::from_iter(own.iter().map(|it| Answer { worker: 6 + 3 * ring + it.worker, ..it }))
+    });
+    let (tasks, classes) = (honest.tasks().clone(), honest.classes().clone());
+    let all =
+        Answers::new(tasks, Names::numbered("", 18), classes, honest.iter().chain(rings).collect());
+    assert_eq!(charges(&weigh(&all, &[])), [[None; 9], [Some(Spam::Colluding); 9]].concat());
+}
+
+#[test]
+fn another_witness_says_which_camp_is_honest_even_if_it_is_the_smaller() {
+    let (answers, _) = crowd(&[(Honest(0.6), 5), (Scripted(0.6), 8)], 2, 6);
+    assert_eq!(charges(&weigh(&answers, &[]))[..5], [Some(Spam::Colluding); 5]);
+    let elm = (0..13).map(|worker| if worker < 5 { -0.5 } else { 0.5 }).collect();
+    let witnesses = Witnesses { elm, ..Witnesses::default() };
+    let trust = Trust::new(&[(&answers, &[])], &witnesses, &Progress::default()).unwrap();
+    assert_eq!(charges(&trust), [vec![None; 5], vec![Some(Spam::Colluding); 8]].concat());
+}
+
+#[test]
+fn where_nothing_else_is_known_a_witness_gives_the_odds_that_it_was_told() {
+    const USUAL: [[f64; 2]; 2] = [[0.9, 0.2], [0.1, 0.8]];
+    let answers = Answers::from_rows(&[("1", "a", "x"), ("2", "b", "x"), ("3", "c", "x")]);
+    let marks = [Some(false), Some(true), None].into_iter();
+    let witnesses =
+        Witnesses { location: Some(Witness::of_marks(&USUAL, marks)), ..Witnesses::default() };
+    let trust = Trust::new(&[(&answers, &[])], &witnesses, &Progress::default()).unwrap();
+    // Bayes' rule, with one worker in ten a spammer.
+    for (belief, [honest, spammer]) in trust.beliefs.iter().zip(USUAL) {
+        assert!((belief.odds.p_spammer() - spammer / (spammer + 9.0 * honest)).abs() < 1e-6);
+    }
+    assert!(trust.beliefs[2].odds.evidence().abs() < 1e-9);
+}
+
+#[test]
+fn a_task_that_only_spammers_answered_keeps_their_label_with_little_confidence() {
+    let (answers, _) = crowd(&[(Honest(0.8), 5), (Leaning(1.0), 3)], 2, 7);
+    let labels = auto(&answers.filtered(|answer| answer.task > 0 || answer.worker >= 5));
+    assert_eq!((labels.label(0), labels.confidence(0)), (Some(0), 0.625));
 }
