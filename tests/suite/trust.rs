@@ -132,6 +132,31 @@ fn several_questions_get_the_evidence_and_the_files_of_one() {
 }
 
 #[test]
+fn a_desk_worker_who_answers_only_a_later_question_is_found_by_either_check() {
+    let folder = Folder::new();
+    let sites = (0..40).map(|site| format!("s{site},{site},0\n"));
+    folder.write("sites.csv", format!("site,x_km,y_km\n{}", String::from_iter(sites)));
+    let forms = (0..40).map(|site| {
+        let (worker, question) = [("a", 0), ("b", 0), ("c", 1), ("desk", 1)][site % 4];
+        let from = if worker == "desk" { 0 } else { site };
+        format!("s{site},{worker},q{question},{},{from},0.01\n", site % 3)
+    });
+    folder.write(
+        "a.csv",
+        format!("task,worker,question,label,x_km,y_km\n{}", String::from_iter(forms)),
+    );
+    for check in ["distance", "cloak"] {
+        let line = format!(
+            "aggregate a.csv --places sites.csv --question all --out o --set privacy.k=1 --set privacy.check={check}"
+        );
+        folder.run(&Vec::from_iter(line.split(' ')));
+        let workers = folder.read("o/workers.csv");
+        let found = workers.lines().filter(|row| row.contains(",off site,"));
+        assert_eq!(Vec::from_iter(found.map(|row| &row[..4])), ["desk"], "{workers}");
+    }
+}
+
+#[test]
 fn a_fabricator_is_found_by_their_forms_and_loses_to_the_back_checks() {
     let flags = "fabricator/backcheck.csv --label-column q1..q10 --question all";
     let results = Results::of_survey("fabricator", flags);

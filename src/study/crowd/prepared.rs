@@ -139,7 +139,9 @@ impl Prepared {
             let hidden = cloaks.as_ref().map(|cloaks| &cloaks.0);
             let passes =
                 hidden.filter(|_| check == LocationCheck::Answer).map(|it| it.passes.clone());
-            let is_alone = passes.is_some() || campaign.is_stressed();
+            // Cloaks and added spammers differ from one part of a survey to the next.
+            let uses_cloaks = matches!(check, LocationCheck::Answer | LocationCheck::Cloak);
+            let is_alone = uses_cloaks || campaign.is_stressed();
             let key = (Inputs::of(scenario, &stages), is_alone.then(|| campaign.part.name()));
             let observations = cache.observations.get_or(key, || {
                 let sites = match (check, hidden.filter(|_| campaign.visits.has_origins())) {
