@@ -77,6 +77,9 @@ pub(super) fn prepare(evidence: &Evidence, progress: &Progress) -> Result<Prepar
     }
     let tolerance = (answers > MANY_ANSWERS).then_some(LOOSE_TOLERANCE);
     notes.extend(tolerance.map(|loose| format!("At this size, the default tolerance is {loose}.")));
+    // With fewer tasks than subtypes, the prior that empties unneeded ones would empty whole classes.
+    let can_split = evidence.answered().nth(subtypes * evidence.classes()).is_some();
+    let subtypes = if can_split { subtypes } else { 1 };
     let model = Weighted::new(layout.clone(), Bayesian::learning(evidence, subtypes))?;
     Ok(Prepared { cap: Some(cap), tolerance, notes, ..Prepared::of(Hedged::new(evidence, model)) })
 }
